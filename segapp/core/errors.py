@@ -1,0 +1,27 @@
+"""Errors that a user can cause, and so can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SegappError(Exception):
+    """Base of every error that a user can cause. The message is fit to show as it is."""
+
+
+class SettingsError(SegappError, ValueError):
+    """A setting is unknown, or its value is impossible."""
+
+
+class ImageError(SegappError, ValueError):
+    """An array or image cannot be analysed."""
+
+
+class FileError(SegappError):
+    """A file cannot be read or written."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known word, or else lists them all."""
+    known = list(known)
+    nearest = get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(known)}."

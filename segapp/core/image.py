@@ -1,0 +1,248 @@
+"""An image as the rest of the program sees it: five named axes, read only when asked."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from segapp.core.arrays import Array
+from segapp.core.errors import ImageError
+from segapp.core.volume import PixelSize, Volume
+
+Colour = tuple[int, int, int]
+
+AXES = "TZYXC"
+MOST_PIXELS = 10**12
+LONGEST_SIDE = 2_000_000
+MOST_CHANNELS = 1024
+MOST_BYTES_AT_ONCE = 8 << 30
+EVERYTHING = slice(None)
+
+_RGB_NAMES = ("red", "green", "blue")
+_RGB_COLOURS = ((255, 0, 0), (0, 255, 0), (0, 0, 255))
+_CHANNEL_COLOURS = ((0, 255, 0), (255, 0, 255), (0, 160, 255), (255, 255, 0), (255, 64, 0))
+
+
+@dataclass(frozen=True)
+class Level:
+    """An array at one resolution, in the order of axes in which it is stored."""
+
+    shape: tuple[int, ...]
+    read: Callable[[tuple[slice, ...]], Array]
+    """Takes one slice per axis, each with a start and a stop and no step."""
+
+    def at(self, axis: int, index: int) -> "Level":
+        """Drop an axis by fixing its index."""
+
+        def read(key: tuple[slice, ...]) -> Array:
+            return self.read((*key[:axis], slice(index, index + 1), *key[axis:])).squeeze(axis)
+
+        return Level(self.shape[:axis] + self.shape[axis + 1 :], read)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a reader reports of one image in a file."""
+
+    axes: str
+    """One letter per stored axis: T, Z, Y, X, C, or ? where the file does not say."""
+    levels: tuple[Level, ...]
+    """Full resolution first."""
+    dtype: np.dtype[np.generic]
+    is_rgb: bool = False
+    pixel_size_um: PixelSize = (None, None, None)
+    channel_names: tuple[str | None, ...] = ()
+    channel_colours: tuple[Colour | None, ...] = ()
+    scene_names: tuple[str, ...] = ("",)
+    """Of all the scenes in the file."""
+    notes: tuple[str, ...] = ()
+
+
+class Image:
+    """One scene of a file, or an array. Made by `segapp.open_image`; pixels are read on demand.
+
+    Attributes
+    ----------
+    sizes
+        Length of each of T, C, Z, Y and X. Red, green and blue count as C; alpha is dropped.
+    pixel_size_um
+        Micrometres along Z, Y and X; None where the image is not calibrated.
+    axes
+        The stored axes that are longer than 1, in their order.
+    notes
+        What had to be assumed, as sentences for the user.
+    """
+
+    def __init__(
+        self,
+        stored: Scene,
+        path: Path | None = None,
+        scene: int = 0,
+        axes: str | None = None,
+        pixel_size_um: PixelSize | None = None,
+    ) -> None:
+        self.path, self.scene, self.name = path, scene, path.name if path else "the array"
+        stored = self._name_axes(_without_single_axes(stored), axes)
+        self._stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
+        self._levels, self.axes, self.notes = stored.levels, stored.axes, stored.notes
+        self.dtype = stored.dtype.newbyteorder("=")
+        lengths = dict(zip(self.axes, stored.levels[0].shape, strict=True))
+        self.sizes = {axis: lengths.get(axis, 1) for axis in "TCZYX"}
+        self.is_rgb = stored.is_rgb and self.sizes["C"] in (3, 4)
+        if self.is_rgb:
+            self.sizes["C"] = 3
+        self._check()
+
+        z, y, x = map(_calibration, stored.pixel_size_um)
+        self.pixel_size_um = {"Z": z if self.sizes["Z"] > 1 else None, "Y": y or x, "X": x or y}
+        self.scene_names = tuple(n or f"Scene {i}" for i, n in enumerate(stored.scene_names))
+        self.channel_names, self.channel_colours = _describe_channels(stored, self)
+
+    @property
+    def n_scenes(self) -> int:
+        return len(self.scene_names)
+
+    @property
+    def level_shapes(self) -> list[tuple[int, int]]:
+        """Height and width at each resolution that the file holds, finest first."""
+        named = [dict(zip(self.axes, level.shape, strict=True)) for level in self._levels]
+        return [(sizes.get("Y", 1), sizes.get("X", 1)) for sizes in named]
+
+    def reinterpreted(
+        self, axes: str | None, pixel_size_um: PixelSize | None, rgb: bool | None = None
+    ) -> "Image":
+        """The same pixels with other axes, calibration or colour model; None keeps what is."""
+        stored = self._stored if rgb is None else replace(self._stored, is_rgb=rgb)
+        image = Image(stored, self.path, self.scene, axes, pixel_size_um)
+        if rgb and not image.is_rgb:
+            raise ImageError(f"RGB takes 3 or 4 channels, and {self.name} has {image.sizes['C']}.")
+        return image
+
+    def plane(
+        self, t: int = 0, z: int = 0, y: slice = EVERYTHING, x: slice = EVERYTHING, level: int = 0
+    ) -> Array:
+        """Read one plane, or a region of it, with axes (Y, X, C)."""
+        self._check_index("Z", z)
+        plane: Array = self.read(t, slice(z, z + 1), y, x, level)[0]
+        return plane
+
+    def read(
+        self,
+        t: int = 0,
+        z: slice = EVERYTHING,
+        y: slice = EVERYTHING,
+        x: slice = EVERYTHING,
+        level: int = 0,
+    ) -> Array:
+        """Read a block with axes (Z, Y, X, C). Slices count in the pixels of `level`."""
+        self._check_index("T", t)
+        wanted = {"T": slice(t, t + 1), "Z": z, "Y": y, "X": x, "C": slice(self.sizes["C"])}
+        stored = self._levels[level]
+        ranges = [range(size)[wanted[a]] for a, size in zip(self.axes, stored.shape, strict=True)]
+        size = math.prod(max(r.stop - r.start, 0) for r in ranges) * self.dtype.itemsize
+        if size > MOST_BYTES_AT_ONCE:
+            raise ImageError(
+                f"{self.name} is too large to read at once: {size / 2**30:,.0f} GiB, and the limit "
+                f"is {MOST_BYTES_AT_ONCE >> 30} GiB."
+            )
+        block = stored.read(tuple(slice(r.start, r.stop) for r in ranges))
+        block = np.asarray(block, self.dtype)[tuple(slice(None, None, r.step) for r in ranges)]
+        order = self.axes + "".join(axis for axis in AXES if axis not in self.axes)
+        block = block.reshape(block.shape + (1,) * (len(AXES) - block.ndim))
+        frame: Array = block.transpose([order.index(axis) for axis in AXES])[0]
+        return frame
+
+    def volume(self, t: int = 0) -> Volume:
+        """Read one time point, to be segmented."""
+        z, y, x = self.pixel_size_um.values()
+        return Volume(self.read(t), self.channel_names, self.is_rgb, (z, y, x))
+
+    def _name_axes(self, stored: Scene, axes: str | None) -> Scene:
+        shape = stored.levels[0].shape
+        if axes is not None:
+            axes = axes.strip().upper().replace("S", "C")
+            if len(axes) != len(shape) or len(set(axes) & set(AXES)) != len(axes):
+                raise ImageError(
+                    f"Axes '{axes}' do not fit {self.name}, whose shape is {shape}. Give one "
+                    "letter per axis, each of T, Z, Y, X and C at most once."
+                )
+            if axes.find("C") == stored.axes.find("C"):
+                return replace(stored, axes=axes, notes=())
+            return replace(
+                stored, axes=axes, notes=(), is_rgb=False, channel_names=(), channel_colours=()
+            )
+        letters, notes = list(stored.axes), stored.notes
+        free = [axis for axis in "ZTC" if axis not in letters]
+        for i in reversed(range(len(letters))):
+            if letters[i] == "?" or letters[i] in letters[i + 1 :]:
+                if not free:
+                    raise ImageError(f"{self.name} has more axes than T, Z, Y, X and C: {shape}.")
+                letters[i] = free.pop(0)
+                notes += (
+                    f"The file does not say what its axis of length {shape[i]} is, so it is taken "
+                    f"as {letters[i]}. Set the axes if that is wrong.",
+                )
+        return replace(stored, axes="".join(letters), notes=notes)
+
+    def _check(self) -> None:
+        sizes = ", ".join(f"{axis} = {size:,}" for axis, size in self.sizes.items())
+        if 0 in self.sizes.values():
+            raise ImageError(f"There are no pixels in {self.name} ({sizes}).")
+        if self.dtype.kind not in "buif":
+            raise ImageError(f"The values in {self.name} are {self.dtype}, not real numbers.")
+        if (
+            math.prod(self.sizes.values()) > MOST_PIXELS
+            or max(self.sizes.values()) > LONGEST_SIDE
+            or self.sizes["C"] > MOST_CHANNELS
+        ):
+            raise ImageError(
+                f"The size of {self.name} ({sizes}) is past the limits: {LONGEST_SIDE:,} along one "
+                f"axis, {MOST_CHANNELS:,} channels and {MOST_PIXELS:,} values in all."
+            )
+
+    def _check_index(self, axis: str, index: int) -> None:
+        if not 0 <= index < self.sizes[axis]:
+            last = self.sizes[axis] - 1
+            raise ImageError(f"{axis} runs from 0 to {last} in {self.name}; there is no {index}.")
+
+    def __repr__(self) -> str:
+        return f"<segapp.Image {self.name} {self.sizes} {self.dtype}>"
+
+
+def _without_single_axes(stored: Scene) -> Scene:
+    axes, levels = stored.axes, stored.levels
+    for i in reversed(range(len(axes))):
+        if levels[0].shape[i] == 1 and axes[i] not in "YX":
+            axes, levels = axes[:i] + axes[i + 1 :], tuple(level.at(i, 0) for level in levels)
+    return replace(stored, axes=axes, levels=levels)
+
+
+def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
+    """A pixel size that is given for Y and X alone leaves the file's Z step."""
+    if chosen is None:
+        return stored.pixel_size_um
+    return chosen[0] or stored.pixel_size_um[0], chosen[1], chosen[2]
+
+
+def _calibration(size: float | None) -> float | None:
+    """Files write 0, NaN or 1e-19 m for unknown, and a step may be negative."""
+    return abs(float(size)) if size is not None and 1e-7 < abs(size) < 1e9 else None
+
+
+def _describe_channels(stored: Scene, image: Image) -> tuple[tuple[str, ...], tuple[Colour, ...]]:
+    if image.is_rgb:
+        return _RGB_NAMES, _RGB_COLOURS
+    count = image.sizes["C"]
+    names, colours = dict(enumerate(stored.channel_names)), dict(enumerate(stored.channel_colours))
+    if count > 1 and len(set(colours.values())) == 1:  # one colour for all is a placeholder
+        colours = {}
+    usual = _CHANNEL_COLOURS if count > 1 else ((255, 255, 255),)
+    return (
+        tuple(names.get(c) or f"channel {c}" for c in range(count)),
+        tuple(
+            colour if (colour := colours.get(c)) and any(colour) else usual[c % len(usual)]
+            for c in range(count)
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Reading images, and writing what is made of them."""

@@ -1,0 +1,45 @@
+"""Arrays in memory as images."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segapp.core.errors import ImageError
+from segapp.core.image import AXES, Image, Level, Scene
+from segapp.core.volume import PixelSize
+
+
+def array_image(source: ArrayLike, axes: str | None = None) -> Image:
+    """Wrap an array: YX, or YXC with up to 4 channels, unless `axes` says otherwise."""
+    try:
+        array = np.asarray(source)
+    except ValueError as error:
+        raise ImageError(f"This is no array of pixels: {error}") from None
+    if axes is None:
+        if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] <= 4):
+            raise ImageError(
+                f"An array of shape {array.shape} needs axes, such as axes='ZYX' or axes='CYX'."
+            )
+        axes = "YXC"[: array.ndim]
+    axes = axes.upper()
+    if len(axes) != array.ndim or len(set(axes) & set(AXES)) != len(axes):
+        raise ImageError(
+            f"Axes '{axes}' do not fit an array of shape {array.shape}. Give one letter per axis, "
+            "each of T, Z, Y, X and C at most once."
+        )
+    level = Level(array.shape, array.__getitem__)
+    return Image(Scene(axes, (level,), array.dtype, is_rgb=array.dtype == np.uint8))
+
+
+def as_pixel_size(steps: float | Sequence[float] | None) -> PixelSize | None:
+    """Accept one step for Y and X, or (Y, X), or (Z, Y, X)."""
+    if steps is None:
+        return None
+    try:
+        values = [float(step) for step in np.atleast_1d(steps)]
+    except (TypeError, ValueError):
+        values = []
+    if not 1 <= len(values) <= 3 or not all(1e-7 < value < 1e9 for value in values):
+        raise ImageError(f"A pixel size is one to three positive numbers (Z, Y, X), not {steps}.")
+    return values[0] if len(values) == 3 else None, values[-min(2, len(values))], values[-1]

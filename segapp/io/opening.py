@@ -1,0 +1,122 @@
+"""Choose the reader for a file, and turn whatever goes wrong into a message that names it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+from segapp.core.arrays import Array
+from segapp.core.errors import FileError, SegappError
+from segapp.core.image import Image, Level, Scene
+from segapp.io.arrays import as_pixel_size
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    reader: str
+    """A module of `segapp.io.readers`, imported only when it is needed."""
+    suffixes: tuple[str, ...]
+    signatures: tuple[bytes, ...] = ()
+
+
+_TIFF_SUFFIXES = ".tif", ".tiff", ".btf", ".tf2", ".tf8", ".lsm", ".svs", ".ndpi", ".qptiff"
+_ZARR = Format("OME-Zarr", "ome_zarr", (".zarr",))
+FORMATS = (
+    Format("TIFF", "tiff", _TIFF_SUFFIXES, (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")),
+    Format("PNG", "picture", (".png",), (b"\x89PNG",)),
+    Format("JPEG", "picture", (".jpg", ".jpeg"), (b"\xff\xd8\xff",)),
+    Format("BMP", "picture", (".bmp",), (b"BM",)),
+    Format("CZI", "czi", (".czi",), (b"ZISRAWFILE",)),
+    Format("ND2", "nd2", (".nd2",), (b"\xda\xce\xbe\x0a", b"\0\0\0\x0cjP  ")),
+    Format("LIF", "lif", (".lif",), (b"\x70\0\0\0",)),
+    Format("MRC", "mrc", (".mrc", ".mrcs", ".map", ".rec", ".st")),
+    _ZARR,
+)
+SUFFIXES = tuple(suffix for known in FORMATS for suffix in known.suffixes)
+ZARR_MARKERS = "zarr.json", ".zgroup", ".zattrs"
+
+
+def open_image(
+    path: str | os.PathLike[str],
+    scene: int = 0,
+    axes: str | None = None,
+    pixel_size_um: float | Sequence[float] | None = None,
+) -> Image:
+    """Open a microscope file. Only its description is read until pixels are asked for.
+
+    Parameters
+    ----------
+    scene
+        Which image of a file that holds several, counted from 0.
+    axes
+        Overrides the file's: one of T, Z, Y, X and C for each axis in `Image.axes`.
+    pixel_size_um
+        Overrides the file's: one number, (Y, X) or (Z, Y, X).
+    """
+    path = Path(path)
+    path = path.parent if path.name in ZARR_MARKERS else path
+    return Image(read_scene(path, scene), path, scene, axes, as_pixel_size(pixel_size_um))
+
+
+def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:
+    with reading(path):
+        name = _identify(path).reader
+        options = {"as_labels": True} if as_labels and name in ("tiff", "picture") else {}
+        stored: Scene = import_module(f"segapp.io.readers.{name}").read(path, scene, **options)
+    return replace(stored, levels=tuple(_guarded(level, path) for level in stored.levels))
+
+
+def is_zarr(path: Path) -> bool:
+    return any((path / marker).is_file() for marker in ZARR_MARKERS)
+
+
+def _identify(path: Path) -> Format:
+    if path.is_dir():
+        if not is_zarr(path):
+            raise FileError(f"{path} is a folder, and no OME-Zarr image.")
+        return _ZARR
+    with path.open("rb") as file:
+        start = file.read(16)
+    if not start:
+        raise FileError(f"{path} is empty (0 bytes).")
+    named = next((f for f in FORMATS if path.suffix.lower() in f.suffixes and f != _ZARR), None)
+    if named and (not named.signatures or start.startswith(named.signatures)):
+        return named
+    actual = next((f for f in FORMATS if start.startswith(f.signatures)), None)
+    if named and actual:
+        raise FileError(
+            f"{path} is misnamed: it holds a {actual.name} image, not a {named.name}. Rename it to "
+            f"end in {actual.suffixes[0]}."
+        )
+    if actual:
+        return actual
+    if named:
+        raise FileError(f"{path} is not an image: its contents are not {named.name}.")
+    names = ", ".join(known.name for known in FORMATS)
+    raise FileError(f"{path} is not an image that segapp reads. It reads {names}.")
+
+
+def _guarded(level: Level, path: Path) -> Level:
+    def read(key: tuple[slice, ...]) -> Array:
+        with reading(path):
+            return level.read(key)
+
+    return Level(level.shape, read)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a failure to read `path`. Format libraries raise errors of every kind on bad data."""
+    try:
+        yield
+    except (SegappError, ImportError):
+        raise
+    except MemoryError:
+        raise FileError(f"There is not enough memory to read {path}.") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise FileError(f"Cannot read {path}: {error.strerror.lower()}.") from error
+        raise FileError(f"Cannot read {path}: it is cut off or damaged ({error}).") from error

@@ -1,0 +1,49 @@
+"""Settings as a TOML file."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+import tomli_w
+
+from segapp.core.errors import FileError, SettingsError
+from segapp.core.settings import Settings
+from segapp.core.version import __version__
+from segapp.io.atomic import writing
+from segapp.io.opening import reading
+
+FORMAT = 1
+_LARGEST = 1 << 20
+
+
+def recipe_text(settings: Settings) -> str:
+    return f"# Settings for segapp {__version__}\n" + tomli_w.dumps(
+        {"format": FORMAT, **settings.as_dict()}
+    )
+
+
+def save_recipe(path: Path, settings: Settings, keep: Iterable[Path | None] = ()) -> None:
+    with writing(path, keep) as draft:
+        draft.write_text(recipe_text(settings), "utf-8")
+
+
+def load_recipe(path: Path) -> Settings:
+    """Read a recipe; settings that it leaves out keep their defaults."""
+    with reading(path):
+        if path.stat().st_size > _LARGEST:
+            raise FileError(f"{path} is no recipe: it is larger than {_LARGEST >> 20} MiB.")
+        try:
+            values = tomllib.loads(path.read_text("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise FileError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
+        except tomllib.TOMLDecodeError as error:
+            raise FileError(
+                f'{path} is no valid recipe: {error}. Lines look like method = "ncut" or '
+                "sigma = 1.5."
+            ) from None
+    if values.pop("format", FORMAT) != FORMAT:
+        raise FileError(f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp.")
+    try:
+        return Settings().replace(**values)
+    except SettingsError as error:
+        raise SettingsError(f"{path}: {error}") from None
