@@ -58,8 +58,10 @@ def segment(
     settings = settings.replace(**overrides)
     image = _as_image(source, axes, spacing, rgb)
     if t is None and image.sizes["T"] > 1:
-        raise ImageError(f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=.")
-    return Result(Pipeline(image.volume(t or 0), settings))
+        raise ImageError(
+            f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=."
+        )
+    return Result(image, Pipeline(image.volume(t or 0), settings))
 
 
 def slic(

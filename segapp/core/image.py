@@ -1,14 +1,15 @@
 """An image as the rest of the program sees it: five named axes, read only when asked."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from segapp.core.arrays import Array
-from segapp.core.errors import ImageError
+from segapp.core.errors import ImageError, SegappError
 from segapp.core.volume import PixelSize, Volume
 
 Colour = tuple[int, int, int]
@@ -105,6 +106,11 @@ class Image:
         return len(self.scene_names)
 
     @property
+    def pixel_size(self) -> PixelSize:
+        """`pixel_size_um` as (Z, Y, X)."""
+        return self.pixel_size_um["Z"], self.pixel_size_um["Y"], self.pixel_size_um["X"]
+
+    @property
     def level_shapes(self) -> list[tuple[int, int]]:
         """Height and width at each resolution that the file holds, finest first."""
         named = [dict(zip(self.axes, level.shape, strict=True)) for level in self._levels]
@@ -156,8 +162,17 @@ class Image:
 
     def volume(self, t: int = 0) -> Volume:
         """Read one time point, to be segmented."""
-        z, y, x = self.pixel_size_um.values()
-        return Volume(self.read(t), self.channel_names, self.is_rgb, (z, y, x))
+        return Volume(self.read(t), self.channel_names, self.is_rgb, self.pixel_size)
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        """Put the file's name before any message that lacks it."""
+        try:
+            yield
+        except SegappError as error:
+            if self.path is None or self.name in str(error):
+                raise
+            raise type(error)(f"{self.path}: {error}") from None
 
     def _name_axes(self, stored: Scene, axes: str | None) -> Scene:
         shape = stored.levels[0].shape

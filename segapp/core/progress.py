@@ -14,7 +14,7 @@ class Cancelled(Exception):
 class Progress:
     """The link between a running job and whoever waits for it."""
 
-    report: Callable[[str, float | None], None] = lambda activity, fraction: None
+    report: Callable[[str, float | None], object] = lambda activity, fraction: None
     cancelled: bool = False
 
     @contextmanager

@@ -54,7 +54,7 @@ class Settings:
         ),
     )
     compactness: float = _setting(
-        15.0,
+        30.0,
         Number(
             label="Compactness",
             group="Superpixels",
@@ -145,7 +145,7 @@ class Settings:
         ),
     )
     ncut_threshold: float = _setting(
-        0.01,
+        0.003,
         Number(
             label="Cut threshold",
             group="Clusters",

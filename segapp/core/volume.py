@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from segapp.core.arrays import Array, Mask, Spacing
+from segapp.core.errors import SettingsError, suggestion
 
 PixelSize = tuple[float | None, float | None, float | None]
 """Micrometres along Z, Y and X; None where the image is not calibrated."""
@@ -32,3 +33,22 @@ class Volume:
         if x is None:
             return 1.0, 1.0, 1.0
         return (z / x if z and self.shape[0] > 1 else 1.0), (y or x) / x, 1.0
+
+
+def channel_indices(names: tuple[str, ...], chosen: tuple[int | str, ...] | str) -> tuple[int, ...]:
+    """Resolve the `channels` setting against an image's channel names."""
+    if isinstance(chosen, str):
+        return tuple(range(len(names)))
+    folded = [name.lower() for name in names]
+    indices = []
+    for item in chosen:
+        if isinstance(item, int) and item >= len(names):
+            raise SettingsError(
+                f"There is no channel {item}: the image has {len(names)}, counted from 0."
+            )
+        if isinstance(item, str) and item.lower() not in folded:
+            raise SettingsError(f"There is no channel '{item}'. {suggestion(item, names)}")
+        if isinstance(item, str) and folded.count(item.lower()) > 1:
+            raise SettingsError(f"Several channels are called '{item}'. Choose one by its number.")
+        indices.append(item if isinstance(item, int) else folded.index(item.lower()))
+    return tuple(sorted(set(indices)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Array, Floats, Mask, Planes, Spacing, frozen
-from segapp.core.errors import SettingsError, suggestion
 from segapp.core.volume import Volume
 from segapp.engine.jit import helper, kernel
 from segapp.engine.lab import rgb_to_lab
@@ -38,25 +37,6 @@ class Features:
     scaling: Scaling
     mask: Mask | None
     """The (Z, Y, X) pixels to analyse; None means all."""
-
-
-def channel_indices(names: tuple[str, ...], chosen: tuple[int | str, ...] | str) -> tuple[int, ...]:
-    """Resolve the `channels` setting against an image's channel names."""
-    if isinstance(chosen, str):
-        return tuple(range(len(names)))
-    folded = [name.lower() for name in names]
-    indices = []
-    for item in chosen:
-        if isinstance(item, int) and item >= len(names):
-            raise SettingsError(
-                f"There is no channel {item}: the image has {len(names)}, counted from 0."
-            )
-        if isinstance(item, str) and item.lower() not in folded:
-            raise SettingsError(f"There is no channel '{item}'. {suggestion(item, names)}")
-        if isinstance(item, str) and folded.count(item.lower()) > 1:
-            raise SettingsError(f"Several channels are called '{item}'. Choose one by its number.")
-        indices.append(item if isinstance(item, int) else folded.index(item.lower()))
-    return tuple(sorted(set(indices)))
 
 
 def find_scaling(volume: Volume, channels: tuple[int, ...]) -> Scaling:
@@ -94,7 +74,9 @@ def scaled_planes(volume: Volume, scaling: Scaling) -> Planes:
     gains = np.array([100 / (r.high - r.low) for r in scaling.ranges])
     if raw.dtype not in (np.uint8, np.uint16):
         # Scale first: float32 cannot hold a narrow range on a large offset.
-        raw = np.stack([_rescaled(raw[..., c], lows[i], gains[i]) for i, c in enumerate(channels)], -1)
+        raw = np.stack(
+            [_rescaled(raw[..., c], lows[i], gains[i]) for i, c in enumerate(channels)], -1
+        )
         channels, lows, gains = np.arange(len(lows)), np.zeros_like(lows), np.ones_like(gains)
     raw = frozen(np.ascontiguousarray(raw))
     planes = np.empty((len(channels), *volume.shape), np.float32)

@@ -36,7 +36,7 @@ def _openmp() -> ThreadpoolController:
 
 
 def _pivoted_centres(points: Floats, n_clusters: int) -> Floats:
-    """Damle, Minden and Ying, "Simple, direct and efficient multi-way spectral clustering", 2019."""
+    """A start from pivoted QR, after Damle, Minden and Ying (2019), which uses no chance."""
     leading = points[:, :n_clusters]
     pivots = linalg.qr(leading.T, mode="r", pivoting=True, check_finite=False)[1][:n_clusters]
     left, _, right = np.linalg.svd(leading[pivots].T)

@@ -1,9 +1,9 @@
 """Kernels for the low end of a graph's spectrum, and for the cuts that follow from it.
 
-All solve L v = λ M v, L being the Laplacian and M a diagonal matrix of node masses, in the symmetric
-form A = M^-½ L M^-½. Lanczos iteration runs on (A + shift)^-1, through a sparse LDLᵀ factor (Davis,
-"Algorithm 849", ACM TOMS 31(4), 2005). A recursive cut solves thousands of small problems, for
-which the call overhead of SciPy's solvers would be most of the time.
+All solve L v = λ M v, L being the Laplacian and M a diagonal matrix of node masses, in the
+symmetric form A = M^-½ L M^-½. Lanczos iteration runs on (A + shift)^-1, through an up-looking
+sparse LDLᵀ factorisation along the elimination tree. A recursive cut solves thousands of small
+problems, for which the call overhead of SciPy's solvers would be most of the time.
 """
 
 import numpy as np
@@ -21,9 +21,14 @@ NEGLIGIBLE = 1e-10
 """An entry of A below this does not hold a graph together."""
 
 
+def writable(weights: Rows) -> Rows:
+    """A copy of the kind that `subgraph` returns, and the other kernels are compiled for."""
+    return weights[0].copy(), weights[1].copy(), weights[2].copy()
+
+
 @kernel
 def subgraph(weights: Rows, nodes: Ints, place: Ints, offset: int) -> Rows:
-    """The rows among `nodes`, renumbered; node `nodes[i]` is the one whose `place` is offset + i."""
+    """The rows among `nodes`, renumbered from 0; the `place` of `nodes[i]` is offset + i."""
     starts, neighbours, values = weights
     room = 0
     for node in nodes:
@@ -172,7 +177,9 @@ def iterate(
 
 
 @helper
-def _top_eigenvector(alpha: Floats, beta: Floats, size: int, vector: Floats, pivots: Floats) -> float:
+def _top_eigenvector(
+    alpha: Floats, beta: Floats, size: int, vector: Floats, pivots: Floats
+) -> float:
     """The largest eigenvalue of a tridiagonal matrix by bisection; `vector` gets its vector."""
     low = high = 0.0
     for i in range(size):
@@ -219,10 +226,10 @@ def fiedler(weights: Rows, masses: Floats) -> Floats:
     factor = factorise((starts, neighbours, scaled), diagonal, SHIFT * max(largest, NEGLIGIBLE))
 
     alpha, beta, ritz, pivots = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
-    steps = 0
+    known, steps = min(size, 1), min(size, 0)  # as literals, they would compile `iterate` anew
     while steps < most:
         stop = min(most, steps + 3 if steps else 6)
-        iterate(factor, basis, np.int64(1), np.int64(steps), stop, alpha, beta)
+        iterate(factor, basis, known, steps, stop, alpha, beta)
         steps = stop
         value = _top_eigenvector(alpha, beta, steps, ritz, pivots)
         if abs(beta[steps - 1] * ritz[steps - 1]) < 1e-3 * value:

@@ -15,7 +15,8 @@ from segapp.core.settings import Laplacian
 from segapp.engine import lanczos
 from segapp.engine.graph import Graph
 from segapp.engine.kmeans import number_in_order
-from segapp.engine.threads import in_bands
+from segapp.engine.spectrum import ZERO, find_spectrum
+from segapp.engine.threads import in_bands, serial_blas
 
 _WORK_PER_NODE = 100  # in pixels that take as long
 
@@ -51,7 +52,7 @@ class CutTree:
         with self._lock:
             while self._grow(threshold):
                 checkpoint()
-            return number_in_order(np.cumsum(self._heights < threshold)[self._place])
+            return number_in_order(np.cumsum(self._heights < threshold, dtype=int)[self._place])
 
     def _grow(self, threshold: float) -> bool:
         sizes = self._leaves[:, 1] - self._leaves[:, 0]
@@ -78,7 +79,11 @@ def node_masses(graph: Graph, laplacian: Laplacian) -> Floats:
     """
     degrees = graph.degrees()
     typical = max(degrees.mean(), 1e-3)
-    return np.maximum(degrees, typical / 10) if laplacian == "normalized" else np.full(len(graph), typical)
+    return (
+        np.maximum(degrees, typical / 10)
+        if laplacian == "normalized"
+        else np.full(len(graph), typical)
+    )
 
 
 def grow_tree(graph: Graph, laplacian: Laplacian) -> CutTree:
@@ -102,12 +107,23 @@ class FiedlerSweep:
 
     @property
     def cheeger_bounds(self) -> tuple[float, float]:
-        return self.eigenvalue / 2, float(np.sqrt(2 * self.eigenvalue))
+        """Widened by what rounding leaves unknown of the eigenvalue."""
+        return max(self.eigenvalue - ZERO, 0) / 2, float(np.sqrt(2 * (self.eigenvalue + ZERO)))
 
 
-def sweep_fiedler(graph: Graph, vector: Floats, eigenvalue: float) -> FiedlerSweep:
-    starts, neighbours, weights = (array.copy() for array in graph.rows())
-    _, cuts, within = lanczos.sweep((starts, neighbours, weights), graph.degrees(), vector.copy())
-    smaller = np.minimum(within, within[-1] - within)[:-1]
-    conductances = np.divide(cuts[:-1], smaller, out=np.ones(len(smaller)), where=smaller > 1e-9)
+def sweep_fiedler(graph: Graph) -> FiedlerSweep:
+    """For a graph of two or more nodes."""
+    with serial_blas():
+        spectrum = find_spectrum(graph, "normalized", 2)
+    vector, eigenvalue = spectrum.embedding[:, 1], float(spectrum.values[1])
+    links, degrees = lanczos.writable(graph.rows()), graph.degrees()
+    # Rounding builds up along a sweep, so each cut is taken from the end of its smaller side.
+    ranks, cuts, volumes = lanczos.sweep(links, degrees, vector.copy())
+    _, cuts_back, volumes_back = lanczos.sweep(links, degrees, -ranks.astype(float))
+    cuts, volumes = np.where(
+        volumes[:-1] <= volumes_back[-2::-1],
+        [cuts[:-1], volumes[:-1]],
+        [cuts_back[-2::-1], volumes_back[-2::-1]],
+    )
+    conductances = np.divide(cuts, volumes, out=np.zeros(len(cuts)), where=volumes > 0)
     return FiedlerSweep(np.sort(vector), conductances, eigenvalue)

@@ -1,17 +1,19 @@
 """The one path from pixels to labels, shared by the window, the command and Python."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from segapp.core.arrays import Ints, Labels, Planes
 from segapp.core.fields import AUTO
+from segapp.core.lazy import lazy
 from segapp.core.settings import Settings
-from segapp.core.volume import Volume
+from segapp.core.volume import Volume, channel_indices
 from segapp.engine.blur import blur
 from segapp.engine.borders import Borders, find_borders
 from segapp.engine.cache import StageCache
-from segapp.engine.features import Features, channel_indices, extract_features, find_scaling
+from segapp.engine.features import Features, extract_features, find_scaling
 from segapp.engine.gap import spectral_gap
 from segapp.engine.graph import (
     Distances,
@@ -29,8 +31,6 @@ from segapp.engine.spectrum import Spectrum, find_spectrum
 from segapp.engine.superpixels import Superpixels, find_superpixels
 from segapp.engine.threads import serial_blas
 
-_GAP_SEARCH = 64  # eigenvalues among which the gap is looked for
-
 
 class Pipeline:
     """The stages for one volume and one choice of settings, each run when first asked for.
@@ -38,15 +38,18 @@ class Pipeline:
     Pipelines that share a cache share every stage up to the first setting in which they differ.
     """
 
+    GAP_SEARCH = 64
+    """The number of eigenvalues among which the gap is looked for."""
+
     def __init__(self, volume: Volume, settings: Settings, cache: StageCache | None = None) -> None:
         self.volume, self.settings = volume, settings
         self.run = cache or StageCache()
 
-    @cached_property
+    @lazy
     def channels(self) -> tuple[int, ...]:
         return channel_indices(self.volume.channel_names, self.settings.channels)
 
-    @cached_property
+    @lazy
     def features(self) -> Features:
         scaling = self.run(find_scaling, self.volume, self.channels)
         return self.run(extract_features, self.volume, scaling)
@@ -59,7 +62,7 @@ class Pipeline:
     def n_segments(self) -> int:
         if self.settings.n_segments != AUTO:
             return min(self.settings.n_segments, self.pixel_count)
-        usual = np.clip(round(1.5 * self.pixel_count**0.5, -2), 1500, 8000)
+        usual = np.clip(round(1.5 * self.pixel_count**0.5, -2), 800, 8000)
         return int(min(usual, -(-self.pixel_count // 16)))
 
     @property
@@ -69,12 +72,12 @@ class Pipeline:
         noise = self.features.scaling.noise
         return round(min(0.5 + noise / 6, 2.0), 1) if noise > 1 else 0.0
 
-    @cached_property
+    @lazy
     def smoothed(self) -> Planes:
         planes = self.features.planes
         return self.run(blur, planes, self.sigma, self.features.spacing) if self.sigma else planes
 
-    @cached_property
+    @lazy
     def superpixels(self) -> Superpixels:
         features = self.features
         return self.run(
@@ -87,16 +90,20 @@ class Pipeline:
             features.mask,
         )
 
-    @cached_property
+    @property
+    def superpixel_labels(self) -> Labels:
+        return self.run(Runs.paint, self.superpixels.runs)
+
+    @lazy
     def borders(self) -> Borders:
         features = self.features
         return self.run(find_borders, self.superpixels.runs, features.planes, features.spacing)
 
-    @cached_property
+    @lazy
     def topology(self) -> Topology:
         return self.run(connect, len(self.superpixels), self.borders.pairs)
 
-    @cached_property
+    @lazy
     def distances(self) -> Distances:
         boundary_weight = self.settings.boundary_weight
         return self.run(neighbour_distances, self.superpixels, self.borders, boundary_weight)
@@ -106,7 +113,7 @@ class Pipeline:
         chosen = self.settings.weight_sigma
         return self.run(automatic_sigma, self.distances) if chosen == AUTO else chosen
 
-    @cached_property
+    @lazy
     def graph(self) -> Graph:
         return self.run(weigh, self.topology, self.distances, self.weight_sigma)
 
@@ -115,13 +122,13 @@ class Pipeline:
         with serial_blas():
             return self.run(find_spectrum, self.graph, self.settings.laplacian, -(-count // 8) * 8)
 
-    @cached_property
+    @lazy
     def gap(self) -> int:
         """The number of clusters that the spectrum suggests."""
         plain = 2.5 / len(self.graph)
         if self.settings.laplacian == "weighted":
             plain *= self.graph.degrees().mean()
-        return spectral_gap(self.spectrum_of(_GAP_SEARCH).values, plain + 1e-9)
+        return spectral_gap(self.spectrum_of(self.GAP_SEARCH).values, plain + 1e-9)
 
     @property
     def n_clusters(self) -> int:
@@ -135,15 +142,15 @@ class Pipeline:
         chosen = self.settings.embedding_dim
         return min(self.n_clusters, 500) if chosen == AUTO else min(chosen, len(self.graph))
 
-    @cached_property
+    @lazy
     def spectrum(self) -> Spectrum:
         return self.spectrum_of(self.embedding_dim)
 
-    @cached_property
+    @lazy
     def tree(self) -> CutTree:
         return self.run(grow_tree, self.graph, self.settings.laplacian)
 
-    @cached_property
+    @lazy
     def node_labels(self) -> Ints:
         """The label of each superpixel."""
         if self.settings.method == "ncut":
@@ -157,15 +164,14 @@ class Pipeline:
                 self.settings.seed,
             )
 
-    @cached_property
+    @lazy
     def runs(self) -> Runs:
         return self.superpixels.runs.relabelled(np.append(0, self.node_labels))
 
-    @cached_property
+    @lazy
     def labels(self) -> Labels:
         return self.runs.paint()
 
-    def resolved_settings(self) -> Settings:
-        """The settings with each automatic or lowered value as it was used."""
-        names = "channels", "n_segments", "sigma", "weight_sigma", "embedding_dim", "n_clusters"
-        return self.settings.replace(**{name: getattr(self, name) for name in names})
+    def resolve(self, names: Iterable[str]) -> dict[str, Any]:
+        """The values used for some settings; those that can be automatic have a property here."""
+        return {n: getattr(self if hasattr(Pipeline, n) else self.settings, n) for n in names}

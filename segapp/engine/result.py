@@ -1,12 +1,13 @@
 """What a segmentation gives to Python callers and to the exporters."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels
-from segapp.core.settings import Settings
+from segapp.core.image import Image
+from segapp.core.lazy import lazy
+from segapp.core.settings import FIELDS, Settings
 from segapp.engine.pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -16,25 +17,25 @@ if TYPE_CHECKING:
 class Result:
     """A finished segmentation. Anything but the labels is worked out when first asked for."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline = pipeline
+    def __init__(self, image: Image, pipeline: Pipeline) -> None:
+        self.image, self.pipeline = image, pipeline
         self.labels: Ints = self.spatial(pipeline.labels)
         """An id for each pixel, with axes (Y, X), or (Z, Y, X) for a stack."""
 
-    @cached_property
+    @lazy
     def superpixels(self) -> Ints:
         """The superpixel of each pixel, counted from 1."""
         return self.spatial(self.pipeline.superpixels.runs.paint())
 
-    @cached_property
+    @lazy
     def eigenvalues(self) -> Floats:
         """The lowest eigenvalues of the Laplacian, ascending; at least `embedding_dim` of them."""
         return self.pipeline.spectrum.values
 
-    @cached_property
+    @lazy
     def settings(self) -> Settings:
         """The settings as used, with a value in place of each "auto"."""
-        return self.pipeline.resolved_settings()
+        return Settings(**self.pipeline.resolve(FIELDS))
 
     def to_networkx(self) -> "networkx.Graph":
         """The graph that was cut.

@@ -147,7 +147,9 @@ def _root(parent: Ints, item: int) -> int:
 
 
 @kernel
-def _sum_runs(start: int, stop: int, spans: Ints, labels: Ints, rows: Floats, totals: Floats) -> None:
+def _sum_runs(
+    start: int, stop: int, spans: Ints, labels: Ints, rows: Floats, totals: Floats
+) -> None:
     for run in range(start, stop):
         row, left, right = spans[run, ROW], spans[run, START], spans[run, STOP]
         for c in range(len(rows)):

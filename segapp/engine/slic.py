@@ -61,12 +61,15 @@ def _grid(shape: Ints, spacing: Floats, n_segments: int) -> tuple[Ints, float]:
 
 def _seeds(planes: Planes, counts: Ints) -> Floats:
     """One row per centre: z, y, x, then its colour. A centre that lost all its pixels is NaN."""
-    axes = [(np.arange(n) + 0.5) * size / n - 0.5 for n, size in zip(counts, planes.shape[1:], strict=True)]
-    centres = np.empty((*counts, 3 + len(planes)), np.float32)
+    axes = [
+        (np.arange(n) + 0.5) * size / n - 0.5
+        for n, size in zip(counts, planes.shape[1:], strict=True)
+    ]
+    centres = np.empty((*counts.tolist(), 3 + len(planes)), np.float32)
     for axis, places in enumerate(np.ix_(*axes)):
         centres[..., axis] = places
     nearest = np.ix_(*(np.rint(places).astype(int) for places in axes))
-    centres[..., 3:] = np.moveaxis(planes[:, *nearest], 0, -1)
+    centres[..., 3:] = np.moveaxis(planes[(slice(None), *nearest)], 0, -1)
     return centres.reshape(counts.prod(), -1)
 
 

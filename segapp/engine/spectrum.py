@@ -5,6 +5,7 @@ some. The graph is split where its links are negligible, and in each block Sylve
 inertia counts the eigenvalues that there should be; the solver runs again until it has them all.
 """
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,18 +40,22 @@ def find_spectrum(graph: Graph, laplacian: Laplacian, count: int) -> Spectrum:
     if laplacian == "normalized":
         diagonal = (degrees > 0).astype(float)  # an isolated node has eigenvalue 0
         scale = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
-    links = starts, neighbours, frozen(weights * np.repeat(scale, np.diff(starts)) * scale[neighbours])
+    links = (
+        starts,
+        neighbours,
+        frozen(weights * np.repeat(scale, np.diff(starts)) * scale[neighbours]),
+    )
 
     order, bounds = _blocks(links, graph.topology.order)
     place = np.argsort(order).astype(np.int32)
     found: list[tuple[float, Ints, Floats]] = []
     loose = 0
-    for start, stop in zip(bounds[:-1], bounds[1:], strict=True):
+    for start, stop in itertools.pairwise(bounds):
         nodes = order[start:stop]
         block = lanczos.subgraph(links, nodes, place, start)
         values, vectors = _lowest(block, diagonal[nodes], min(count, len(nodes)))
         found += [(value, nodes, vector) for value, vector in zip(values, vectors, strict=True)]
-        loose += np.count_nonzero(values < ZERO)
+        loose += int((values < ZERO).sum())
         if loose >= count:
             break
     found.sort(key=lambda pair: max(pair[0], ZERO))  # stable, so large blocks stay first
@@ -66,16 +71,14 @@ def find_spectrum(graph: Graph, laplacian: Laplacian, count: int) -> Spectrum:
 
 def _blocks(links: lanczos.Rows, order: Ints) -> tuple[Ints, Ints]:
     """Sort the nodes by connected block, largest first, and return where the blocks start."""
-    blocks, _ = lanczos.components(_writable(links), np.ones(len(order)), lanczos.NEGLIGIBLE)
+    blocks, _ = lanczos.components(lanczos.writable(links), np.ones(len(order)), lanczos.NEGLIGIBLE)
     sizes = np.bincount(blocks)
     ranking = np.argsort(-sizes, kind="stable")[:-1]
     rank = np.empty_like(sizes)
     rank[ranking] = np.arange(len(ranking))
-    return order[np.argsort(rank[blocks[order]], kind="stable")], np.append(0, sizes[ranking].cumsum()).astype(np.int32)
-
-
-def _writable(links: lanczos.Rows) -> lanczos.Rows:
-    return links[0].copy(), links[1].copy(), links[2].copy()
+    return order[np.argsort(rank[blocks[order]], kind="stable")], np.append(
+        0, sizes[ranking].cumsum()
+    ).astype(np.int32)
 
 
 def _lowest(links: lanczos.Rows, diagonal: Floats, count: int) -> tuple[Floats, Floats]:
@@ -126,7 +129,7 @@ def _converge(factor: lanczos.Factor, known: Floats, count: int) -> tuple[Floats
 
 
 def _settle_weak_nodes(graph: Graph, degrees: Floats, values: Floats, embedding: Floats) -> None:
-    """D^-½ magnifies rounding at a barely linked node; the eigenvector equation gives it exactly."""
+    """D^-½ magnifies rounding at a barely linked node; its neighbours give its true value."""
     weak = np.flatnonzero((degrees > 0) & (degrees < 1e-6 * degrees.mean()))
     low = np.flatnonzero(values < 0.5)
     if len(weak):

@@ -31,7 +31,9 @@ def writing(path: Path, keep: Iterable[Path | None] = ()) -> Iterator[Path]:
                 os.fsync(file.fileno())
             draft.replace(path)
     except OSError as error:
-        raise FileError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+        raise FileError(
+            f"Cannot write {path}: {(error.strerror or str(error)).lower()}."
+        ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         with suppress(OSError):

@@ -10,6 +10,7 @@ from pathlib import Path
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError, SegappError
 from segapp.core.image import Image, Level, Scene
+from segapp.core.project import Source
 from segapp.io.arrays import as_pixel_size
 
 
@@ -56,9 +57,13 @@ def open_image(
     pixel_size_um
         Overrides the file's: one number, (Y, X) or (Z, Y, X).
     """
-    path = Path(path)
-    path = path.parent if path.name in ZARR_MARKERS else path
-    return Image(read_scene(path, scene), path, scene, axes, as_pixel_size(pixel_size_um))
+    return open_source(Source(Path(path), scene, axes, as_pixel_size(pixel_size_um)))
+
+
+def open_source(source: Source) -> Image:
+    path = source.path.parent if source.path.name in ZARR_MARKERS else source.path
+    stored = read_scene(path, source.scene)
+    return Image(stored, path, source.scene, source.axes, source.pixel_size_um)
 
 
 def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:

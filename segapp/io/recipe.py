@@ -16,10 +16,10 @@ FORMAT = 1
 _LARGEST = 1 << 20
 
 
-def recipe_text(settings: Settings) -> str:
-    return f"# Settings for segapp {__version__}\n" + tomli_w.dumps(
-        {"format": FORMAT, **settings.as_dict()}
-    )
+def recipe_text(settings: Settings | None) -> str:
+    """A recipe, which is also how exports record what made them."""
+    values = {"format": FORMAT, **settings.as_dict()} if settings else {}
+    return f"# Made by segapp {__version__}\n" + tomli_w.dumps(values)
 
 
 def save_recipe(path: Path, settings: Settings, keep: Iterable[Path | None] = ()) -> None:
@@ -42,7 +42,9 @@ def load_recipe(path: Path) -> Settings:
                 "sigma = 1.5."
             ) from None
     if values.pop("format", FORMAT) != FORMAT:
-        raise FileError(f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp.")
+        raise FileError(
+            f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp."
+        )
     try:
         return Settings().replace(**values)
     except SettingsError as error:

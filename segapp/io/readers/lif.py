@@ -58,7 +58,9 @@ def read(path: Path, scene: int) -> Scene:
 
 
 def _step(metres: Any) -> float | None:
-    return micrometres((metres[-1] - metres[0]) / (len(metres) - 1), "m") if len(metres) > 1 else None
+    return (
+        micrometres((metres[-1] - metres[0]) / (len(metres) - 1), "m") if len(metres) > 1 else None
+    )
 
 
 def _named_colour(name: str) -> Colour | None:

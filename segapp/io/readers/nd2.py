@@ -38,7 +38,9 @@ def read(path: Path, scene: int) -> Scene:
     channels = getattr(file.metadata, "channels", None) or []
     x = y = z = None
     if channels:  # an axis that is not calibrated still reports a step of 1
-        steps = zip(channels[0].volume.axesCalibration, channels[0].volume.axesCalibrated, strict=True)
+        steps = zip(
+            channels[0].volume.axesCalibration, channels[0].volume.axesCalibrated, strict=True
+        )
         x, y, z = (step if is_calibrated else None for step, is_calibrated in steps)
     return Scene(
         "".join("C" if axis == "S" else axis if axis in "TZCYX" else "?" for axis in axes),

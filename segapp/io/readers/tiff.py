@@ -137,7 +137,7 @@ def _as_displayed(stored: Scene, page: Any) -> Scene:
         def inverted(level: Level) -> Level:
             def read_colour(key: tuple[slice, ...]) -> Array:
                 light = 1 - level.read((*key[:-1], slice(0, 4))) / white
-                return np.rint(white * light[..., :3] * light[..., 3:])[..., key[-1]]
+                return np.asarray(white * light[..., :3] * light[..., 3:] + 0.5)[..., key[-1]]
 
             if is_cmyk:
                 return Level((*level.shape[:-1], 3), read_colour)

@@ -1,0 +1,1 @@
+"""Work on more than one frame: time series, folders and tiles."""

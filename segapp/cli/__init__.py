@@ -1,0 +1,39 @@
+"""The `segapp` command. Each subcommand is a module with `define(parser)` and `run(arguments)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from segapp.core.errors import SegappError, SettingsError
+from segapp.core.version import __version__
+
+COMMANDS = {
+    "segment": "write masks for images",
+    "info": "describe an image file",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 all done, 1 some input failed, 2 wrong usage."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    command = import_module(f"segapp.cli.{name}")
+    others = "\n".join(f"  segapp {other:<9}{summary}" for other, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="segapp" if name == "window" else f"segapp {name}",
+        description=command.__doc__,
+        epilog=f"other commands:\n{others}" if name == "window" else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"segapp {__version__}")
+    command.define(parser)
+    try:
+        return int(command.run(parser.parse_intermixed_args(words)))
+    except SegappError as error:
+        print(f"segapp: {error}", file=sys.stderr)
+        return 2 if isinstance(error, SettingsError) else 1
+    except KeyboardInterrupt:
+        print("segapp: stopped.", file=sys.stderr)
+        return 130

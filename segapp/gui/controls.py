@@ -1,0 +1,171 @@
+"""One control for each kind of setting."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
+
+from segapp.core.fields import AUTO, Choice, Field, Number
+from segapp.core.settings import Settings, flag
+from segapp.core.volume import channel_indices
+from segapp.gui.widgets import label, literal, row, sign_button, tip
+
+_STEPS = 1000
+_LABEL_WIDTH = 104
+
+
+class Control(QWidget):
+    edited = Signal(object)
+    """The user chose a value, which has not been checked."""
+
+    def __init__(self, name: str, field: Field) -> None:
+        super().__init__()
+        self.name, self.caption = name, label(field.label, wrap=True)
+        self.caption.setFixedWidth(_LABEL_WIDTH)
+        self.setToolTip(tip(f"{field.help}\n{flag(name)}"))
+
+    def show_value(self, chosen: Any, used: Any) -> None:
+        """Show the setting as it was chosen, and as it was worked out if that is known."""
+        raise NotImplementedError
+
+
+class NumberControl(Control):
+    def __init__(self, name: str, field: Number) -> None:
+        super().__init__(name, field)
+        self._field, self._default = field, getattr(Settings, name)
+        self._is_stepped = field.whole and not field.log
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        if self._is_stepped:
+            self.slider.setRange(*map(int, field.slider))
+        else:
+            self.slider.setRange(0, _STEPS)
+            self.slider.setSingleStep(_STEPS // 50)
+            self.slider.setPageStep(_STEPS // 10)
+        self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        self.box.setFixedWidth(80)
+        self.reset = sign_button("↺", f"Back to {self._default}")
+        for widget in (self.slider, self.box):
+            widget.setAccessibleName(f"{field.group} {field.label}")
+        self.setLayout(row(self.caption, self.slider, self.box, self.reset))
+        self.slider.valueChanged.connect(lambda place: self.edited.emit(self._value_at(place)))
+        self.box.editingFinished.connect(self._read_box)
+        self.reset.clicked.connect(lambda: self.edited.emit(self._default))
+
+    def show_value(self, chosen: Any, used: Any) -> None:
+        value = used if chosen == AUTO else chosen
+        if not self.box.isModified():
+            self.box.setText("" if chosen == AUTO else f"{chosen:.10g}")
+        self.box.setPlaceholderText(AUTO if used is None else f"{AUTO} {used:g}")
+        self.reset.setEnabled(chosen != self._default)
+        if value is not None and value != self._value_at(self.slider.value()):
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(self._place_of(value))
+
+    def _read_box(self) -> None:
+        if self.box.isModified():
+            self.box.setModified(False)
+            text = self.box.text().strip()
+            self.edited.emit(self._field.parse(text) if text else self._default)
+
+    def _value_at(self, place: int) -> float:
+        if self._is_stepped:
+            return place
+        low, high = self._field.slider
+        share = place / _STEPS
+        value = low * (high / low) ** share if self._field.log else low + (high - low) * share
+        value = float(f"{value:.3g}") if self._field.log else round(value, 2)
+        return round(value) if self._field.whole else value
+
+    def _place_of(self, value: float) -> int:
+        low, high = self._field.slider
+        value = min(max(value, low), high)
+        if self._is_stepped:
+            return int(value)
+        if self._field.log:
+            return round(_STEPS * math.log(value / low) / math.log(high / low))
+        return round(_STEPS * (value - low) / (high - low))
+
+
+class ChoiceControl(Control):
+    def __init__(self, name: str, field: Choice) -> None:
+        super().__init__(name, field)
+        self._field, self.box = field, QComboBox()
+        self.box.setAccessibleName(field.label)
+        for value, text in field.options.items():
+            self.box.addItem(text, value)
+        self.setLayout(row(self.caption, self.box))
+        self.box.currentIndexChanged.connect(lambda: self.edited.emit(self.box.currentData()))
+
+    def show_value(self, chosen: Any, used: Any) -> None:
+        with QSignalBlocker(self.box):
+            self.box.setCurrentIndex(self.box.findData(chosen))
+        if chosen == AUTO and used in self._field.options:
+            self.box.setItemText(0, f"Automatic: {self._field.options[used].lower()}")
+
+
+class ButtonsControl(Control):
+    """A choice whose options are all in sight."""
+
+    def __init__(self, name: str, field: Choice) -> None:
+        super().__init__(name, field)
+        self.buttons = {v: QPushButton(text) for v, text in field.options.items()}
+        group = QButtonGroup(self)
+        for value, button in self.buttons.items():
+            button.setCheckable(True)
+            group.addButton(button)
+            button.setStyleSheet(
+                "QPushButton:checked {background: palette(highlight); color: white}"
+            )
+            button.clicked.connect(lambda _=False, value=value: self.edited.emit(value))
+        self.caption.setFixedWidth(40)
+        self.setLayout(row(self.caption, *self.buttons.values()))
+
+    def show_value(self, chosen: Any, used: Any) -> None:
+        self.buttons[chosen].setChecked(True)
+
+
+class ChannelsControl(Control):
+    def __init__(self, name: str, field: Field) -> None:
+        super().__init__(name, field)
+        self.names: tuple[str, ...] = ()
+        self.button, self.menu = QPushButton(), QMenu(self)
+        self.button.setMenu(self.menu)
+        self.menu.triggered.connect(self._read_menu)
+        self.setLayout(row(self.caption, self.button))
+
+    def set_names(self, names: tuple[str, ...]) -> None:
+        self.names = names
+        self.menu.clear()
+        for name in names:
+            self.menu.addAction(literal(name)).setCheckable(True)
+
+    def show_value(self, chosen: Any, used: Any) -> None:
+        indices = channel_indices(self.names, chosen) if self.names else ()
+        for index, item in enumerate(self.menu.actions()):
+            item.setChecked(index in indices)
+        shown = used or indices
+        text = "All" if len(shown) == len(self.names) else ", ".join(self.names[i] for i in shown)
+        self.button.setText(
+            literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 170))
+        )
+
+    def _read_menu(self) -> None:
+        ticked = [i for i, item in enumerate(self.menu.actions()) if item.isChecked()]
+        self.edited.emit(ticked if 0 < len(ticked) < len(self.names) else "all")
+
+
+def make_control(name: str, field: Field) -> Control:
+    if isinstance(field, Number):
+        return NumberControl(name, field)
+    if isinstance(field, Choice):
+        return (ButtonsControl if name == "mode" else ChoiceControl)(name, field)
+    return ChannelsControl(name, field)

@@ -1,0 +1,72 @@
+"""The tabs under the image. Only the one in front is kept up to date."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from segapp.gui.canvas import Canvas
+from segapp.gui.widgets import column, holder
+from segapp.workspace.analysis import Outcome
+from segapp.workspace.workspace import Workspace
+
+# Each tab's module is imported off the window's thread when it is first shown: pyqtgraph is slow.
+_TABS = {"Spectrum": "spectrum", "Embedding": "embedding", "Fiedler cut": "fiedler"}
+
+
+class Detail(QWidget):
+    """What a tab's module provides as `Tab`."""
+
+    def __init__(self, workspace: Workspace, canvas: Canvas, refresh: Callable[[], None]) -> None:
+        super().__init__()
+        self.workspace, self.canvas, self.refresh = workspace, canvas, refresh
+        self.build()
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def job(self, outcome: Outcome) -> Callable[[], Any]:
+        """The work to do off the window's thread; `present` gets its result."""
+        raise NotImplementedError
+
+    def present(self, data: Any) -> None:
+        raise NotImplementedError
+
+
+class Details(QTabWidget):
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        super().__init__(documentMode=True)
+        self._workspace, self._canvas = workspace, canvas
+        self.tabs: dict[str, Detail] = {}
+        for title in _TABS:
+            self.addTab(holder(column()), title)
+        self.currentChanged.connect(self.refresh)
+        workspace.outcome_changed.connect(self.refresh)
+
+    def bring_forward(self, title: str) -> None:
+        self.setCurrentIndex(list(_TABS).index(title))
+
+    def refresh(self) -> None:
+        outcome, title = self._workspace.outcome, self.tabText(self.currentIndex())
+        runner = self._workspace.detailing
+        if outcome is None:
+            runner.cancel()
+        elif title not in self.tabs:
+            module = f"segapp.gui.plots.{_TABS[title]}"
+            runner.submit("", lambda: import_module(module), lambda m: self._build(title, m.Tab))
+        elif self.height():
+            runner.submit("", self.tabs[title].job(outcome), self.tabs[title].present)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.oldSize().height() == 0:
+            self.refresh()
+
+    def _build(self, title: str, kind: type[Detail]) -> None:
+        page = self.widget(list(_TABS).index(title))
+        if title not in self.tabs and page and (layout := page.layout()):
+            self.tabs[title] = kind(self._workspace, self._canvas, self.refresh)
+            layout.addWidget(self.tabs[title])
+        self.refresh()

@@ -1,0 +1,134 @@
+"""How the file is read (scene, axes, pixel size) and how its channels are displayed."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
+
+from segapp.core.errors import SegappError
+from segapp.gui.contrast import ContrastBar
+from segapp.gui.widgets import button, column, label, row, swatch, tip
+from segapp.io.arrays import as_pixel_size
+from segapp.workspace.workspace import Workspace
+
+
+class ImagePanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._summary, self._notes = label(wrap=True), label(wrap=True, faint=True)
+        self.scenes, self.axes = QComboBox(), QLineEdit()
+        self.scenes.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.axes.setToolTip(tip("What the file's axes are, in order: T, Z, C, Y and X.\n--axes"))
+        self.pixel_size, self.z_step = QLineEdit(), QLineEdit()
+        for box in (self.pixel_size, self.z_step):
+            box.setPlaceholderText("not calibrated")
+            box.setToolTip(tip("Leave empty to use the file's.\n--pixel-size"))
+            box.editingFinished.connect(self._read_calibration)
+        self._form = QFormLayout()
+        self._form.addRow("Scene", self.scenes)
+        self._form.addRow("Axes", self.axes)
+        self._form.addRow("Pixel size (µm)", self.pixel_size)
+        self._form.addRow("Z step (µm)", self.z_step)
+        self.channels, self.contrast = QListWidget(), ContrastBar()
+        self.channels.setAccessibleName("Displayed channels")
+        buttons = row(button("Colour…", self._choose_colour), button("Auto contrast", self._reset))
+        display = label("Display", bold=True), self.channels, self.contrast, buttons
+        self.setLayout(column(self._summary, self._form, self._notes, *display, None, margin=8))
+
+        self.scenes.activated.connect(lambda scene: workspace.reread(scene=scene, axes=None))
+        self.axes.editingFinished.connect(self._read_axes)
+        self.channels.currentRowChanged.connect(self._show_contrast)
+        self.channels.itemChanged.connect(self._read_visibility)
+        self.contrast.edited.connect(self._set_contrast)
+        workspace.frame_changed.connect(self._show)
+
+    def _show(self) -> None:
+        frame = self._workspace.frame
+        assert frame
+        image = frame.image
+        sizes = " × ".join(f"{image.sizes[axis]} {axis}" for axis in image.axes)
+        self._summary.setText(f"{sizes}, {image.dtype}" + ", RGB" * image.is_rgb)
+        self._notes.setText(" ".join(image.notes))
+        self.scenes.clear()
+        self.scenes.addItems(image.scene_names)
+        self.scenes.setCurrentIndex(image.scene)
+        self._form.setRowVisible(self.scenes, image.n_scenes > 1)
+        self._form.setRowVisible(self.z_step, image.sizes["Z"] > 1)
+        self.axes.setText(image.axes)
+        for box, axis in (self.pixel_size, "X"), (self.z_step, "Z"):
+            size = image.pixel_size_um[axis]
+            box.setText(f"{size:.6g}" if size else "")
+        current = min(max(self.channels.currentRow(), 0), image.sizes["C"] - 1)
+        with QSignalBlocker(self.channels):
+            self.channels.clear()
+            for name, display in zip(image.channel_names, self._workspace.displays, strict=True):
+                item = QListWidgetItem(swatch(display.colour), name, self.channels)
+                item.setCheckState(
+                    Qt.CheckState.Checked if display.visible else Qt.CheckState.Unchecked
+                )
+            self.channels.setCurrentRow(current)
+        self.channels.setFixedHeight(self.channels.sizeHintForRow(0) * min(image.sizes["C"], 8) + 6)
+        self._show_contrast()
+
+    def _show_contrast(self) -> None:
+        if frame := self._workspace.frame:
+            channel = self.channels.currentRow()
+            display = self._workspace.displays[channel]
+            self.contrast.show_channel(frame.histograms[channel], display.low, display.high)
+
+    def _read_axes(self) -> None:
+        if self.axes.isModified():
+            self.axes.setModified(False)
+            self._workspace.reread(axes=self.axes.text().strip() or None)
+
+    def _read_calibration(self) -> None:
+        boxes = self.z_step, self.pixel_size
+        if not any(box.isModified() for box in boxes):
+            return
+        for box in boxes:
+            box.setModified(False)
+        z, size = (box.text().strip() for box in boxes)
+        steps: list[Any] = [z, size, size] if z else [size]
+        try:
+            self._workspace.reread(pixel_size_um=as_pixel_size(steps) if size else None)
+        except SegappError as error:
+            self._workspace.failed.emit(error)
+
+    def _change(self, channels: list[int], **changes: Any) -> None:
+        displays = enumerate(self._workspace.displays)
+        self._workspace.set_displays(
+            tuple(replace(d, **changes) if c in channels else d for c, d in displays)
+        )
+        self._show_contrast()
+
+    def _read_visibility(self, item: QListWidgetItem) -> None:
+        self._change([self.channels.row(item)], visible=item.checkState() == Qt.CheckState.Checked)
+
+    def _set_contrast(self, low: float, high: float) -> None:
+        is_rgb = self._workspace.frame and self._workspace.frame.image.is_rgb
+        self._change([0, 1, 2] if is_rgb else [self.channels.currentRow()], low=low, high=high)
+
+    def _reset(self) -> None:
+        if frame := self._workspace.frame:
+            automatic = frame.displays[self.channels.currentRow()]
+            self._set_contrast(automatic.low, automatic.high)
+
+    def _choose_colour(self) -> None:
+        channel = self.channels.currentRow()
+        colour = QColorDialog.getColor(QColor(*self._workspace.displays[channel].colour), self)
+        if colour.isValid():
+            self._change([channel], colour=(colour.red(), colour.green(), colour.blue()))
+            self._show()

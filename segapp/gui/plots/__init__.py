@@ -1,0 +1,1 @@
+"""The tabs under the image, each a module with a `Tab`."""

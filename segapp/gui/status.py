@@ -1,0 +1,114 @@
+"""The status bar, and the banner for messages."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar
+
+from segapp.core.errors import SegappError
+from segapp.gui.widgets import button, label, row, sign_button
+from segapp.workspace.runner import Runner
+from segapp.workspace.workspace import Workspace
+
+
+class Banner(QFrame):
+    """Floats over the top of the image, so that nothing moves and no dialog blocks."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.text, self.is_error = label(wrap=True), False
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close = sign_button("✕", "Close this message")
+        close.clicked.connect(self.hide)
+        self.setLayout(row(self.text, close, margin=8))
+        self._expiry = QTimer(self, singleShot=True)
+        self._expiry.timeout.connect(self.hide)
+        self.hide()
+        workspace.failed.connect(self.show_error)
+        workspace.informed.connect(self.show_note)
+        workspace.frame_changed.connect(
+            lambda: self.setVisible(self.isVisible() and not self.is_error)
+        )
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, SegappError):
+            text = str(error)
+        elif isinstance(error, MemoryError):
+            text = "There is not enough memory for that. Your work is unchanged."
+        else:
+            text = f"Something unexpected went wrong: {error!r}. Your work is unchanged."
+        self._show(text, is_error=True)
+        self._expiry.stop()
+
+    def show_note(self, text: str) -> None:
+        self._show(text, is_error=False)
+        self._expiry.start(3000 + 50 * len(text))
+
+    def _show(self, text: str, is_error: bool) -> None:
+        self.is_error = is_error
+        self.text.setText(text)
+        self.setStyleSheet(
+            f"* {{background: {'#b3261e' if is_error else '#1f5fbf'}; color: white}}"
+        )
+        self.show()
+        self.raise_()
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.summary, self.pointer, self.activity = label(), label(faint=True), label()
+        self.pointer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setFixedSize(110, 12)
+        self.cancel = button("Cancel", self._cancel)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
+        self.addWidget(self.summary)
+        self.addWidget(self.pointer, 1)
+        for widget in (self.activity, self._progress, self.cancel):
+            self.addPermanentWidget(widget)
+        # Quick jobs come and go unannounced, so that nothing flickers during a drag.
+        self._patience = QTimer(self, singleShot=True, interval=300)
+        self._patience.timeout.connect(self._show_activity)
+        for runner in workspace.runners:
+            runner.changed.connect(self._note_activity)
+        workspace.outcome_changed.connect(self._show_summary)
+        self._show_activity()
+
+    def show_pointer(self, pixel: tuple[int, int] | None) -> None:
+        frame, outcome, z = self._workspace.frame, self._workspace.outcome, self._workspace.z
+        if pixel is None or frame is None or self._workspace.picture is None:
+            self.pointer.clear()
+            return
+        values = ", ".join(f"{float(value):.6g}" for value in frame.volume.data[z][pixel][:8])
+        text = f"    x {pixel[1]}, y {pixel[0]} · value {values}"
+        if outcome:
+            text += f" · label {outcome.result.pipeline.labels[z][pixel]}"
+        self.pointer.setText(text)
+
+    def _show_summary(self) -> None:
+        outcome = self._workspace.outcome
+        self.summary.setText(outcome.summary if outcome else "")
+
+    def _foremost(self) -> Runner | None:
+        return next((runner for runner in self._workspace.runners if runner.activity), None)
+
+    def _note_activity(self) -> None:
+        if self._foremost() is None or self.cancel.isVisible():
+            self._show_activity()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def _show_activity(self) -> None:
+        runner = self._foremost()
+        for widget in (self.activity, self._progress, self.cancel):
+            widget.setVisible(runner is not None)
+        if runner is None:
+            self._patience.stop()
+            return
+        self.activity.setText(runner.activity)
+        self._progress.setMaximum(0 if runner.fraction is None else 1000)
+        self._progress.setValue(round(1000 * (runner.fraction or 0)))
+
+    def _cancel(self) -> None:
+        if runner := self._foremost():
+            runner.cancel()

@@ -1,0 +1,42 @@
+"""Light and dark looks."""
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+THEMES = "System", "Light", "Dark"
+ACCENT = "#2f81f7"
+MARK = "#e8830c"
+
+_ROLE = QPalette.ColorRole
+_COLOURS = {  # light, dark
+    (_ROLE.Window,): ("#f3f4f6", "#25272b"),
+    (_ROLE.Base, _ROLE.ToolTipBase): ("#ffffff", "#1a1b1e"),
+    (_ROLE.AlternateBase,): ("#f6f7f9", "#222428"),
+    (_ROLE.Button,): ("#f9fafb", "#3a3d43"),
+    (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText, _ROLE.ToolTipText): ("#1c1e21", "#e4e6ea"),
+    (_ROLE.PlaceholderText,): ("#6a707a", "#9aa0aa"),
+    (_ROLE.Mid,): ("#c9ccd2", "#4a4e55"),
+    (_ROLE.Highlight, _ROLE.Link, _ROLE.Accent): (ACCENT, ACCENT),
+    (_ROLE.HighlightedText,): ("#ffffff", "#ffffff"),
+}
+
+
+def saved_theme() -> str:
+    return str(QSettings().value("theme", "System"))
+
+
+def apply_theme(name: str) -> None:
+    is_dark = name == "Dark" or (
+        name == "System" and QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    )
+    palette = QPalette(QColor(_COLOURS[_ROLE.Window,][is_dark]))
+    for roles, colours in _COLOURS.items():
+        for role in roles:
+            palette.setColor(role, QColor(colours[is_dark]))
+    for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#85898f"))
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("fusion")
+    QApplication.setPalette(palette)
+    QSettings().setValue("theme", name)

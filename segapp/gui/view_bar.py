@@ -1,0 +1,65 @@
+"""The toolbar's choices of what to look at."""
+
+from typing import get_args
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QWidget
+
+from segapp.gui.widgets import label, row, tip
+from segapp.render.views import Style, View, ViewName
+from segapp.workspace.workspace import Workspace
+
+
+class ViewBar(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._opacities = {"fill": View.opacity, "outline": View.opacity, "mean colour": 1.0}
+        self.views = _choices("View", get_args(ViewName))
+        self.styles = _choices("Overlay style", get_args(Style))
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setMaximum(100)
+        self.opacity.setFixedWidth(80)
+        self.opacity.setToolTip(tip("Opacity of the overlay"))
+        self.opacity.setAccessibleName("Opacity")
+        self.opacity.setValue(round(100 * View.opacity))
+        self.eigenvector = QSpinBox(minimum=1, maximum=500, value=View.eigenvector)
+        self.eigenvector.setToolTip(tip("Which eigenvector is painted; 2 is the Fiedler vector"))
+        self.setLayout(
+            row(label("View"), self.views, self.styles, self.opacity, self.eigenvector, margin=2)
+        )
+        self.eigenvector.hide()
+        self.views.currentIndexChanged.connect(self._apply)
+        self.styles.currentIndexChanged.connect(self._change_style)
+        self.opacity.valueChanged.connect(self._apply)
+        self.eigenvector.valueChanged.connect(self._apply)
+
+    def toggle_fill(self) -> None:
+        other = "outline" if self.styles.currentData() == "fill" else "fill"
+        self.styles.setCurrentIndex(self.styles.findData(other))
+
+    def _change_style(self) -> None:
+        with QSignalBlocker(self.opacity):
+            self.opacity.setValue(round(100 * self._opacities[self.styles.currentData()]))
+        self._apply()
+
+    def _apply(self) -> None:
+        name, style = self.views.currentData(), self.styles.currentData()
+        self._opacities[style] = self.opacity.value() / 100
+        for widget in (self.styles, self.opacity):
+            widget.setVisible(name in ("segments", "side by side"))
+        self.eigenvector.setVisible(name == "eigenvector")
+        self._workspace.set_view(
+            name=name,
+            style=style,
+            opacity=self._opacities[style],
+            eigenvector=self.eigenvector.value(),
+        )
+
+
+def _choices(name: str, values: tuple[str, ...]) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    for value in values:
+        box.addItem(value.capitalize(), value)
+    return box

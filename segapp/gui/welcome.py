@@ -1,0 +1,45 @@
+"""What the window shows before an image is open."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from segapp.gui.files import FileCommands
+from segapp.gui.widgets import button, column, holder, label, row
+from segapp.io.samples import sample_images
+
+
+class Welcome(QWidget):
+    def __init__(self, files: FileCommands) -> None:
+        super().__init__()
+        title = label("Drop an image here", bold=True)
+        font = title.font()
+        font.setPointSizeF(font.pointSizeF() * 1.8)
+        title.setFont(font)
+        formats = label(
+            "TIFF, OME-TIFF, CZI, ND2, LIF, LSM, SVS, NDPI, MRC, OME-Zarr, PNG, JPEG", faint=True
+        )
+        for text in (title, formats):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.actions_row = row(None, button("Open an image…", files.choose_image), None)
+        zone = QFrame()
+        zone.setObjectName("zone")
+        zone.setStyleSheet("#zone {border: 2px dashed palette(mid); border-radius: 12px}")
+        zone.setLayout(column(title, formats, label(), self.actions_row, margin=44))
+
+        self.samples = {
+            name: button(name.replace("_", " ").capitalize(), partial(files.open_sample, name))
+            for name in sample_images()
+        }
+        recent = [
+            button(path.name, partial(files.open, path), str(path)) for path in files.recent()[:6]
+        ]
+        lists = row(
+            holder(column(label("Samples", bold=True), *self.samples.values(), None, margin=8))
+        )
+        if recent:
+            lists.addWidget(holder(column(label("Recent", bold=True), *recent, None, margin=8)))
+        page = holder(column(zone, lists))
+        page.setMaximumWidth(720)
+        self.setLayout(column(None, row(None, page, None), None))

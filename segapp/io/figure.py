@@ -1,0 +1,52 @@
+"""A picture of the image with its overlay and a scale bar."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from segapp.core.errors import FileError
+from segapp.io.atomic import writing
+from segapp.io.writers.png import write_pixels
+from segapp.render.display import Pixels, channels_of
+from segapp.render.layers import Layer
+from segapp.render.scale_bar import scale_bar
+
+_LEAST_SIDE = 1000  # small images are enlarged, so that outlines and text are fine
+
+
+def save_figure(
+    path: Path,
+    picture: Pixels,
+    layers: Sequence[Layer],
+    pixel_size_um: float | None,
+    record: str,
+    keep: Iterable[Path | None] = (),
+) -> None:
+    if path.suffix.lower() != ".png":
+        raise FileError(f"Cannot write {path}: a figure's name must end in .png.")
+    zoom = -(-_LEAST_SIDE // max(picture.shape))
+    ys, xs = ((np.arange(side * zoom) + 0.5) / zoom for side in picture.shape)
+    figure = Image.fromarray(channels_of(picture.repeat(zoom, 0).repeat(zoom, 1)))
+    for layer in layers:
+        figure = Image.alpha_composite(figure, Image.fromarray(channels_of(layer.draw(ys, xs))))
+    _draw_scale_bar(figure, zoom, pixel_size_um)
+    with writing(path, keep) as draft:
+        write_pixels(draft, np.asarray(figure.convert("RGB")), record)
+
+
+def _draw_scale_bar(figure: Image.Image, zoom: int, pixel_size_um: float | None) -> None:
+    length, text = scale_bar(figure.width / zoom / 4, pixel_size_um)
+    unit = max(figure.size) // 200
+    left, bottom = 4 * unit, figure.height - 4 * unit
+    draw = ImageDraw.Draw(figure)
+    right = left + round(length * zoom) - 1
+    draw.rectangle((left - 1, bottom - unit - 1, right + 1, bottom + 1), "white", "black")
+    font, corner = ImageFont.load_default(5 * unit), (left, bottom - 3 * unit)
+    draw.text(
+        corner, text.replace("µ", "u"), "white", font, "ls", stroke_width=1, stroke_fill="black"
+    )
+    if "µ" in text:  # Pillow's own font has no µ, so the u is given its tail
+        x = left + draw.textlength(text[: text.index("µ")], font) + 0.55 * unit
+        draw.line((x, corner[1] - unit, x, corner[1] + unit), "white", max(1, unit // 2))

@@ -1,0 +1,1 @@
+"""One module per format of mask, each with `write(path, mask)`."""

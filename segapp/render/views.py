@@ -1,0 +1,83 @@
+"""The ways of looking at a result, as layers over one plane of the image."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from segapp.core.arrays import Array, Ints
+from segapp.render.display import Pixels, channels_of, pack
+from segapp.render.layers import LabelLayer, Layer, LineLayer
+from segapp.render.palette import DIVERGING, ramp
+
+if TYPE_CHECKING:
+    from segapp.engine.pipeline import Pipeline
+
+ViewName = Literal["segments", "side by side", "superpixels", "graph", "eigenvector"]
+Style = Literal["fill", "outline", "mean colour"]
+
+
+@dataclass(frozen=True)
+class View:
+    name: ViewName = "segments"
+    style: Style = "fill"
+    opacity: float = 0.3
+    eigenvector: int = 2
+    """Counted from 1, as in the plot of the spectrum."""
+
+
+def segment_layer(labels: Ints, colours: Array, picture: Pixels, view: View) -> LabelLayer:
+    """One plane of labels in the view's style. `colours` has a row for each label and for 0."""
+    if view.style == "mean colour":
+        return LabelLayer(
+            labels, _table(_mean_colours(labels, len(colours), picture), view.opacity)
+        )
+    fill = view.opacity if view.style == "fill" else 0
+    return LabelLayer(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
+
+
+def method_layers(
+    pipeline: "Pipeline", superpixels: Ints, picture: Pixels, view: View
+) -> list[Layer]:
+    """The views that show the method at work. `superpixels` is the plane on show."""
+    count = len(pipeline.superpixels) + 1
+    if view.name == "superpixels":
+        means = _mean_colours(superpixels, count, picture)
+        edges = np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45)
+        return [LabelLayer(superpixels, _table(means, 1), _table(edges, 1))]
+    if view.name == "graph":
+        present = np.bincount(superpixels.ravel(), minlength=count)[1:] > 0
+        pairs, weights = pipeline.graph.topology.pairs, pipeline.graph.weights
+        shown = np.flatnonzero(present[pairs].all(1))
+        ends = pipeline.superpixels.centroids[:, 1:][pairs[shown]] + 0.5
+        dimmed = LabelLayer(superpixels, pack(np.zeros((1, 3)), 150))
+        return [dimmed, LineLayer(ends, pack(ramp(np.sqrt(weights[shown]))))]
+    embedding = pipeline.spectrum_of(max(view.eigenvector, pipeline.embedding_dim)).embedding
+    vector = (
+        embedding[:, min(view.eigenvector, embedding.shape[1]) - 1] if count > 1 else np.zeros(0)
+    )
+    # The square root keeps the rest visible beside a few extreme nodes.
+    tones = np.sign(vector) * np.sqrt(np.abs(vector) / (np.abs(vector).max(initial=0) or 1))
+    return [LabelLayer(superpixels, _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8))]
+
+
+def highlight_layer(labels: Ints, chosen: Sequence[int]) -> LabelLayer:
+    fills, edges = np.zeros((2, max(chosen, default=0) + 2), np.uint32)
+    white = np.array([255, 255, 255])
+    fills[list(chosen)], edges[list(chosen)] = pack(white, 110), pack(white)
+    return LabelLayer(labels, fills, edges)
+
+
+def _table(colours: Array, opacity: float) -> Pixels:
+    table = pack(colours, round(255 * opacity))
+    table[0] = 0
+    return table
+
+
+def _mean_colours(labels: Ints, count: int, picture: Pixels) -> Array:
+    step = max(1, int((labels.size / max(40 * count, 100_000)) ** 0.5))
+    ids, rgb = labels[::step, ::step].ravel(), channels_of(picture[::step, ::step]).reshape(-1, 4)
+    sums = np.column_stack([np.bincount(ids, rgb[:, c], count) for c in range(3)])
+    means: Array = sums / np.maximum(np.bincount(ids, minlength=count), 1)[:, None]
+    return means

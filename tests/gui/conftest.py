@@ -1,0 +1,121 @@
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QPointF, QSettings, Qt
+from PySide6.QtWidgets import QFileDialog
+
+from segapp.gui.window import Window
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    """Works the real window with the mouse and the keyboard."""
+
+    def __init__(self, qtbot, monkeypatch):
+        self.qtbot, self.monkeypatch = qtbot, monkeypatch
+        self.window = Window()
+        self.workspace, self.canvas = self.window.workspace, self.window.viewer.canvas
+        self.window.resize(1280, 720)
+        with qtbot.waitActive(self.window):
+            self.window.show()
+            self.window.activateWindow()
+
+    def wait(self):
+        self.qtbot.waitUntil(lambda: not self.workspace.busy, timeout=120_000)
+
+    def menu(self, text, path=None, kind=""):
+        """Choose a menu item, answering its file dialog with `path`."""
+        for name in ("getOpenFileName", "getSaveFileName"):
+            self.monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), kind))
+        menus = [item.menu() for item in self.window.menuBar().actions()]
+        (item,) = (
+            item
+            for menu in menus
+            for item in menu.actions()
+            if item.text().replace("&", "").removesuffix("…") == text
+        )
+        assert item.isEnabled()
+        item.trigger()
+        self.wait()
+
+    def open(self, path, **settings):
+        self.workspace.change(**settings)
+        self.menu("Open", path)
+
+    def press(self, widget):
+        self.qtbot.mouseClick(widget, LEFT)
+        self.wait()
+
+    def key(self, key, modifiers=PLAIN):
+        self.canvas.setFocus()
+        self.qtbot.keyClick(self.canvas, key, modifiers)
+        self.wait()
+
+    def type_in(self, box, text):
+        box.setFocus()
+        box.selectAll()
+        self.qtbot.keyClicks(box, text + "\r")
+        self.wait()
+
+    def at(self, y, x):
+        return self.canvas.to_widget(QPointF(x + 0.5, y + 0.5)).toPoint()
+
+    def hover(self, y, x):
+        self.qtbot.mouseMove(self.canvas, self.at(y + 3, x))
+        self.qtbot.mouseMove(self.canvas, self.at(y, x))
+        self.qtbot.wait(20)
+        self.wait()
+
+    def drag(self, *pixels, modifiers=PLAIN, button=LEFT):
+        """Press at the first (y, x), move through the rest, and release. One pixel is a click."""
+        places = [self.at(*pixel) for pixel in pixels]
+        self.qtbot.mousePress(self.canvas, button, modifiers, places[0])
+        for place in places[1:]:
+            self.qtbot.mouseMove(self.canvas, place)
+        self.qtbot.mouseRelease(self.canvas, button, modifiers, places[-1])
+        self.wait()
+
+    def colour_at(self, y, x):
+        return self.canvas.grab().toImage().pixelColor(self.at(y, x)).getRgb()[:3]
+
+    @property
+    def labels(self):
+        return self.workspace.outcome.result.labels
+
+    @property
+    def error(self):
+        banner = self.window.banner
+        return banner.text.text() if banner.isVisible() and banner.is_error else ""
+
+    def leave(self):
+        self.workspace.close()
+        self.window.hide()
+        self.window.deleteLater()
+
+
+@pytest.fixture
+def new_user(qtbot, qapp, monkeypatch, tmp_path_factory, caplog):
+    home = tmp_path_factory.mktemp("home")
+    qapp.setOrganizationName("segapp-tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
+    monkeypatch.setenv("SEGAPP_STATE", str(home))
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    users = []
+
+    def start():
+        users.append(User(qtbot, monkeypatch))
+        return users[-1]
+
+    yield start
+    for user in users:
+        user.leave()
+    assert not [record for record in caplog.get_records("call") if record.name == "segapp"]
+    assert not [t for t in threading.enumerate() if t.name.startswith("segapp-runner")]
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
