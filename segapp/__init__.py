@@ -11,10 +11,11 @@ from segapp.core.settings import Settings
 from segapp.core.version import __version__
 
 if TYPE_CHECKING:
-    from segapp.api import segment, slic
+    from segapp.api import segment, segment_series, slic, teach
     from segapp.core.image import Image
     from segapp.engine.result import Result
     from segapp.io.masks import save_labels
+    from segapp.io.models import load_model, save_model
     from segapp.io.opening import open_image
 
 __all__ = [
@@ -23,16 +24,22 @@ __all__ = [
     "SegappError",
     "Settings",
     "__version__",
+    "load_model",
     "open_image",
     "save_labels",
+    "save_model",
     "segment",
+    "segment_series",
     "slic",
+    "teach",
 ]
 
 _HOMES = {
     "Image": "core.image",
     "Result": "engine.result",
     "open_image": "io.opening",
+    "load_model": "io.models",
+    "save_model": "io.models",
     "save_labels": "io.masks",
 }
 

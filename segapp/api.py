@@ -1,20 +1,28 @@
 """The public calls."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from segapp.batch.frames import Series, segment_frames
 from segapp.core.arrays import Ints
+from segapp.core.derived import flattened
 from segapp.core.errors import ImageError
-from segapp.core.image import Image
+from segapp.core.image import Image, Stack
+from segapp.core.model import Model
+from segapp.core.project import Entry, Project
+from segapp.core.project import Source as ProjectSource
 from segapp.core.settings import Settings
+from segapp.engine.modes import make_pipeline
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.result import Result
 from segapp.io.arrays import array_image, as_pixel_size
+from segapp.io.labels import as_labels, read_labels
+from segapp.io.methods import check_mode, load_method
 from segapp.io.opening import open_image
-from segapp.io.recipe import load_recipe
 
 PathLike = str | os.PathLike[str]
 Source = ArrayLike | PathLike | Image
@@ -27,6 +35,8 @@ def segment(
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
+    model: Model | PathLike | None = None,
+    area: ArrayLike | None = None,
     t: int | None = None,
     **overrides: object,
 ) -> Result:
@@ -38,11 +48,15 @@ def segment(
         An array, a path or an opened image. An array is YX, or YXC with up to 4 channels, unless
         `axes` says otherwise.
     settings
-        A `Settings` or the path of a recipe. Keywords override it.
+        A `Settings`, a preset's name such as "nuclei", or a recipe's path. Keywords override it.
     spacing
         Pixel size in micrometres, (Y, X) or (Z, Y, X), in place of the file's.
     rgb
         Whether three channels are colour. A file says which; an array is RGB if it is uint8.
+    model
+        A taught model or its path. It brings its own mode and settings.
+    area
+        True at the (Y, X) pixels to analyse. The rest get label 0 and count for nothing.
     t
         Which frame of a time series.
 
@@ -53,21 +67,81 @@ def segment(
     >>> result.labels.shape, int(result.labels.max())
     ((660, 550), 2)
     """
-    if not isinstance(settings, Settings):
-        settings = Settings() if settings is None else load_recipe(Path(settings))
-    settings = settings.replace(**overrides)
+    project = _method(settings, model, overrides)
     image = _as_image(source, axes, spacing, rgb)
     if t is None and image.sizes["T"] > 1:
         raise ImageError(
-            f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=."
+            f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=, or use segment_series."
         )
-    return Result(image, Pipeline(image.volume(t or 0), settings))
+    volume = image.volume(t or 0).within(None if area is None else np.asarray(area, bool))
+    with image.naming_errors():
+        return Result(
+            image,
+            make_pipeline(volume, project.settings, project.model),
+            class_names=project.class_names,
+        )
+
+
+def segment_series(
+    source: Source,
+    settings: Settings | PathLike | None = None,
+    *,
+    axes: str | None = None,
+    spacing: Sequence[float] | None = None,
+    rgb: bool | None = None,
+    model: Model | PathLike | None = None,
+    stack: Stack = "3d",
+    **overrides: object,
+) -> Series:
+    """Segment every frame, and link objects through time. Arguments are as for `segment`.
+
+    `stack="planes"` segments a Z-stack plane by plane, and "projection" its maximum along Z. The
+    result has `labels` with axes (T, Z, Y, X), `measure()` and `tracks`.
+    """
+    project = _method(settings, model, overrides)
+    image = flattened(_as_image(source, axes, spacing, rgb), stack)
+    return segment_frames(project, Entry(ProjectSource(Path())), image)
+
+
+def teach(
+    images: Iterable[Source],
+    labels: Iterable[ArrayLike | PathLike],
+    mode: str = "objects",
+    *,
+    axes: str | None = None,
+    rgb: bool | None = None,
+    **overrides: object,
+) -> Model:
+    """Learn a model from examples, for `segment(..., model=model)` and `save_model`.
+
+    Parameters
+    ----------
+    labels
+        For objects, a full mask of each image with 0 as background. For classes, strokes 1..K
+        with 0 unmarked; the labels of a result will do, to carry its classes to other images.
+    overrides
+        Settings, which the model keeps.
+    """
+    from segapp.engine.learning.teaching import teach_model
+
+    settings = Settings().replace(mode=mode, **overrides)
+    sources, masks = list(images), list(labels)
+    if not sources or len(sources) != len(masks):
+        raise ImageError(f"Teaching takes one mask per image, not {len(masks)} for {len(sources)}.")
+    examples = []
+    for source, mask in zip(sources, masks, strict=True):
+        volume = _as_image(source, axes, None, rgb).volume()
+        if isinstance(mask, str | os.PathLike):
+            examples.append((volume, read_labels(Path(mask), volume.shape)))
+        else:
+            examples.append((volume, as_labels(mask, volume.shape)))
+    return teach_model(examples, settings)
 
 
 def slic(
     array: ArrayLike,
     n_segments: int | str = "auto",
-    compactness: float = Settings.compactness,
+    compactness: float | str = "auto",
     sigma: float = 0,
     *,
     axes: str | None = None,
@@ -78,6 +152,17 @@ def slic(
     settings = Settings().replace(n_segments=n_segments, compactness=compactness, sigma=sigma)
     volume = _as_image(array, axes, spacing, rgb).volume()
     return Result.spatial(Pipeline(volume, settings).superpixels.runs.paint())
+
+
+def _method(
+    settings: Settings | PathLike | None,
+    model: Model | PathLike | None,
+    overrides: dict[str, object],
+) -> Project:
+    settings, model = load_method(settings, model)
+    settings = settings.replace(**overrides)
+    check_mode(settings, model)
+    return Project().with_method(settings, model)
 
 
 def _as_image(

@@ -1,4 +1,4 @@
-"""Give every input a name of its own for its outputs."""
+"""Give every image a name of its own for its outputs."""
 
 import hashlib
 import unicodedata
@@ -6,34 +6,38 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+Key = tuple[Path, int]
+"""A file, and one of its scenes."""
 
-def output_stems(paths: Iterable[Path], taken: Mapping[Path, str] = {}) -> dict[Path, str]:
-    """The plainest stem that no other input shares, even where file names ignore case.
 
-    `taken` holds stems given out before, which stay with their inputs.
+def output_stems(keys: Iterable[Key], taken: Mapping[Key, str]) -> dict[Key, str]:
+    """The plainest stem that no other image shares, even where file names ignore case.
+
+    `taken` holds stems given out before, which stay with their images.
     """
-    paths = list(dict.fromkeys(paths))
-    stems = {path: taken[path] for path in paths if path in taken}
-    used = {_folded(stem) for stem in taken.values()}
-    offers = {path: _offers(path) for path in paths if path not in stems}
+    keys = list(keys)
+    with_scenes = {path for path, scene in keys if scene}
+    stems, used = dict(taken), set(map(_folded, taken.values()))
+    offers = {key: _offers(*key, key[0] in with_scenes) for key in keys if key not in stems}
     while offers:
-        offered = {path: next(candidates) for path, candidates in offers.items()}
+        offered = {key: next(candidates) for key, candidates in offers.items()}
         demand = Counter(map(_folded, offered.values()))
-        for path, stem in offered.items():
+        for key, stem in offered.items():
             if demand[_folded(stem)] == 1 and _folded(stem) not in used:
-                stems[path] = stem
+                stems[key] = stem
                 used.add(_folded(stem))
-                del offers[path]
-    return {path: stems[path] for path in paths}
+                del offers[key]
+    return stems
 
 
-def _offers(path: Path) -> Iterator[str]:
-    yield path.stem
-    yield f"{path.stem}_{path.suffix[1:]}"
-    yield f"{path.parent.name}_{path.stem}"
+def _offers(path: Path, scene: int, has_scenes: bool) -> Iterator[str]:
+    stem = f"{path.stem}_s{scene}" if has_scenes else path.stem
+    yield stem
+    yield f"{stem}_{path.suffix[1:]}"
+    yield f"{path.parent.name}_{stem}"
     digest = hashlib.sha256(bytes(path)).hexdigest()
     for length in range(6, len(digest)):
-        yield f"{path.stem}_{digest[:length]}"
+        yield f"{stem}_{digest[:length]}"
 
 
 def _folded(stem: str) -> str:

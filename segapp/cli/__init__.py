@@ -10,6 +10,8 @@ from segapp.core.version import __version__
 
 COMMANDS = {
     "segment": "write masks for images",
+    "teach": "learn a model from images and masks",
+    "score": "compare masks with true masks",
     "info": "describe an image file",
 }
 

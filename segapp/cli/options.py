@@ -1,36 +1,53 @@
 """Flags that several commands share."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from segapp.core.errors import SegappError, SettingsError
-from segapp.core.project import Source
+from segapp.core.image import Stack
+from segapp.core.project import Project, Source
 from segapp.core.settings import FIELDS, Settings, flag
 from segapp.io.arrays import as_pixel_size
-from segapp.io.recipe import load_recipe
+from segapp.io.methods import check_mode, load_method
 
 
 def define_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings")
-    group.add_argument("--settings", metavar="RECIPE", help="a recipe, which the flags override")
+    group.add_argument(
+        "--settings", metavar="X", help="a recipe or the preset 'nuclei'; flags override it"
+    )
+    group.add_argument("--model", metavar="FILE", help="a taught model, with its settings")
     for name, field in FIELDS.items():
         text = f"{field.help} {field.allowed().capitalize()}; default {getattr(Settings, name)}."
         group.add_argument(flag(name), type=field.parse, metavar="X", help=text.replace("%", "%%"))
 
 
-def chosen_settings(arguments: argparse.Namespace) -> Settings:
-    try:
-        base = load_recipe(Path(arguments.settings)) if arguments.settings else Settings()
-    except SegappError as error:
-        raise SettingsError(str(error)) from None
+def chosen_method(arguments: argparse.Namespace, base: Project | None = None) -> Project:
+    """The settings and model of the flags, over those of `base` unless others are named."""
+    project = base or Project()
+    if arguments.settings or arguments.model:
+        try:
+            settings, model = load_method(arguments.settings, arguments.model)
+        except SegappError as error:
+            raise SettingsError(str(error)) from None
+        project = project.with_method(settings, model)
     given = {name: getattr(arguments, name) for name in FIELDS}
-    return base.replace(**{name: value for name, value in given.items() if value is not None})
+    settings = project.settings.replace(**{k: v for k, v in given.items() if v is not None})
+    if arguments.settings or arguments.model:
+        check_mode(settings, project.model)
+    return replace(project, settings=settings)
 
 
 def define_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument("--scene", type=int, metavar="N", help="only this scene, counted from 0")
     group.add_argument("--axes", help="what the file's axes are, such as TYX or ZCYX")
+    group.add_argument(
+        "--stack", choices=get_args(Stack), default="3d", help="how a Z-stack is taken"
+    )
+    group.add_argument("--level", type=int, default=0, metavar="N", help="resolution in a pyramid")
     group.add_argument(
         "--pixel-size", metavar="UM", help="in micrometres: one number, or Y,X or Z,Y,X"
     )
@@ -44,6 +61,13 @@ def chosen_source(path: Path, arguments: argparse.Namespace) -> Source:
             f"number, or {steps[0]}.0,{steps[1]}.0 for Y and X."
         )
     try:
-        return Source(path, arguments.scene or 0, arguments.axes, as_pixel_size(steps))
+        return Source(
+            path,
+            arguments.scene or 0,
+            arguments.axes,
+            as_pixel_size(steps),
+            arguments.stack,
+            arguments.level,
+        )
     except SegappError as error:
         raise SettingsError(str(error)) from None

@@ -7,11 +7,14 @@ from segapp.io.samples import sample_images
 
 
 def define(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", type=Path, metavar="IMAGE", help="what to open")
+    parser.add_argument(
+        "paths", nargs="*", type=Path, metavar="IMAGE", help="images, a folder or a project"
+    )
+    parser.add_argument("--settings", metavar="X", help="a recipe, a model or the preset 'nuclei'")
     parser.add_argument("--sample", choices=list(sample_images()), help="open a sample image")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from segapp.gui.app import run
 
-    return run(arguments.path, arguments.sample)
+    return run(arguments.paths, arguments.sample, arguments.settings)

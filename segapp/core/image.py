@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from segapp.core.errors import ImageError, SegappError
 from segapp.core.volume import PixelSize, Volume
 
 Colour = tuple[int, int, int]
+Stack = Literal["3d", "planes", "projection"]
+"""How a Z-stack is segmented: whole, plane by plane, or as its maximum along Z."""
 
 AXES = "TZYXC"
 MOST_PIXELS = 10**12
@@ -59,6 +62,10 @@ class Scene:
     scene_names: tuple[str, ...] = ("",)
     """Of all the scenes in the file."""
     notes: tuple[str, ...] = ()
+    finer_shapes: tuple[tuple[int, int], ...] = ()
+    """Of the file's levels that are passed over."""
+    planes_per_time: int = 1
+    """Above 1 where T counts the planes of stacks that are segmented one by one."""
 
 
 class Image:
@@ -86,7 +93,8 @@ class Image:
     ) -> None:
         self.path, self.scene, self.name = path, scene, path.name if path else "the array"
         stored = self._name_axes(_without_single_axes(stored), axes)
-        self._stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
+        self.planes_per_time = stored.planes_per_time
+        self.stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
         self._levels, self.axes, self.notes = stored.levels, stored.axes, stored.notes
         self.dtype = stored.dtype.newbyteorder("=")
         lengths = dict(zip(self.axes, stored.levels[0].shape, strict=True))
@@ -111,6 +119,11 @@ class Image:
         return self.pixel_size_um["Z"], self.pixel_size_um["Y"], self.pixel_size_um["X"]
 
     @property
+    def zoom(self) -> float:
+        """How many pixels of the file's full resolution one of this image's spans."""
+        return self.stored.finer_shapes[0][1] / self.sizes["X"] if self.stored.finer_shapes else 1
+
+    @property
     def level_shapes(self) -> list[tuple[int, int]]:
         """Height and width at each resolution that the file holds, finest first."""
         named = [dict(zip(self.axes, level.shape, strict=True)) for level in self._levels]
@@ -120,7 +133,7 @@ class Image:
         self, axes: str | None, pixel_size_um: PixelSize | None, rgb: bool | None = None
     ) -> "Image":
         """The same pixels with other axes, calibration or colour model; None keeps what is."""
-        stored = self._stored if rgb is None else replace(self._stored, is_rgb=rgb)
+        stored = self.stored if rgb is None else replace(self.stored, is_rgb=rgb)
         image = Image(stored, self.path, self.scene, axes, pixel_size_um)
         if rgb and not image.is_rgb:
             raise ImageError(f"RGB takes 3 or 4 channels, and {self.name} has {image.sizes['C']}.")

@@ -1,6 +1,7 @@
 """The one definition of the settings, from which controls, flags, recipes and docs follow."""
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -16,7 +17,11 @@ def _setting(default: object, field: Field) -> Any:
 
 
 def _uses_kmeans(settings: "Settings") -> bool:
-    return settings.method == "kmeans"
+    return settings.mode == "classes" or (settings.mode, settings.method) == ("regions", "kmeans")
+
+
+def _in(*modes: Mode) -> Callable[["Settings"], bool]:
+    return lambda settings: settings.mode in modes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +37,120 @@ class Settings:
         Choice(
             label="Find",
             group="Task",
-            options={"regions": "Regions"},
-            help="Regions divide the whole image into parts.",
+            options={"regions": "Regions", "objects": "Objects", "classes": "Classes"},
+            help="Regions divide the whole image. Objects are nuclei, cells or particles on a "
+            "background. Classes give like material one id wherever it lies.",
         ),
     )
     channels: tuple[int | str, ...] | Literal["all"] = _setting(
         "all",
         Channels(label="Channels", group="Task", help="The channels that are analysed."),
+    )
+    polarity: Literal["auto", "bright", "dark"] = _setting(
+        AUTO,
+        Choice(
+            label="Objects are",
+            group="Objects",
+            options={AUTO: "Automatic", "bright": "Bright on dark", "dark": "Dark on bright"},
+            applies=_in("objects"),
+            help="Whether objects are brighter or darker than their background.",
+        ),
+    )
+    diameter: float | Auto = _setting(
+        AUTO,
+        Number(
+            label="Diameter",
+            group="Objects",
+            limits=(2, 5000),
+            slider=(4, 200),
+            log=True,
+            auto=True,
+            unit="px",
+            applies=_in("objects"),
+            help="The width of a typical object. Higher ignores specks and keeps large ones whole.",
+        ),
+    )
+    detection: float = _setting(
+        0.0,
+        Number(
+            label="Detect fewer or more",
+            group="Objects",
+            limits=(-3, 3),
+            slider=(-2, 2),
+            applies=_in("objects"),
+            help="Higher takes in fainter objects, and more of each one's rim.",
+        ),
+    )
+    splitting: float = _setting(
+        0.0,
+        Number(
+            label="Split less or more",
+            group="Objects",
+            limits=(-10, 3),
+            slider=(-2, 2),
+            applies=_in("objects"),
+            help="Higher parts objects at shallower valleys and wider necks.",
+        ),
+    )
+    min_size: int | Auto = _setting(
+        AUTO,
+        Number(
+            label="Smallest",
+            group="Objects",
+            limits=(0, 10**10),
+            slider=(1, 10_000),
+            whole=True,
+            log=True,
+            auto=True,
+            unit="pixels in area or volume",
+            applies=_in("objects"),
+            help="Smaller objects are dropped.",
+        ),
+    )
+    max_size: int = _setting(
+        0,
+        Number(
+            label="Largest",
+            group="Objects",
+            limits=(0, 10**10),
+            slider=(10, 1_000_000),
+            whole=True,
+            log=True,
+            unit="pixels in area or volume",
+            applies=_in("objects"),
+            help="Larger objects are dropped; 0 sets no limit.",
+        ),
+    )
+    edge_objects: Literal["keep", "drop"] = _setting(
+        "keep",
+        Choice(
+            label="At the edge",
+            group="Objects",
+            options={"keep": "Keep", "drop": "Drop"},
+            applies=_in("objects"),
+            help="What becomes of objects that the side of the image or analysis area cuts.",
+        ),
+    )
+    stains: Literal["none", "he", "dab"] = _setting(
+        "none",
+        Choice(
+            label="Stains",
+            group="Features",
+            options={"none": "Plain colour", "he": "H&E", "dab": "Haematoxylin and DAB"},
+            applies=_in("classes"),
+            help="Compare the amounts of two stains in place of colours. For RGB images.",
+        ),
+    )
+    texture: float = _setting(
+        1.0,
+        Number(
+            label="Texture",
+            group="Features",
+            limits=(0, 20),
+            slider=(0, 5),
+            applies=_in("classes"),
+            help="Higher tells rough material from smooth, even where their colours are the same.",
+        ),
     )
     n_segments: int | Auto = _setting(
         AUTO,
@@ -53,14 +165,15 @@ class Settings:
             help="About how many superpixels to make. More follow finer detail, and take longer.",
         ),
     )
-    compactness: float = _setting(
-        30.0,
+    compactness: float | Auto = _setting(
+        AUTO,
         Number(
             label="Compactness",
             group="Superpixels",
             limits=(0.001, 10_000),
             slider=(1, 100),
             log=True,
+            auto=True,
             help="Higher makes superpixels squarer; lower lets them follow edges, and noise.",
         ),
     )
@@ -96,6 +209,7 @@ class Settings:
             group="Graph",
             limits=(0, 10),
             slider=(0, 3),
+            applies=_in("regions"),
             help="Higher weakens the link across a short border, or one with a sharp step or line.",
         ),
     )
@@ -105,6 +219,7 @@ class Settings:
             label="Laplacian",
             group="Graph",
             options={"normalized": "Normalized", "weighted": "Weighted"},
+            applies=_in("regions", "classes"),
             help="Normalized weighs a part by its links; weighted (D - W), by its superpixels.",
         ),
     )
@@ -114,6 +229,7 @@ class Settings:
             label="Method",
             group="Clusters",
             options={"kmeans": "k-means", "ncut": "Normalized cuts"},
+            applies=_in("regions"),
             help="k-means makes a given number of parts; normalized cuts halve parts in turn.",
         ),
     )
@@ -152,7 +268,7 @@ class Settings:
             limits=(0, 2),
             slider=(1e-5, 0.5),
             log=True,
-            applies=lambda settings: settings.method == "ncut",
+            applies=lambda settings: (settings.mode, settings.method) == ("regions", "ncut"),
             help="A part is cut while its best cut costs less than this. Higher gives more parts.",
         ),
     )

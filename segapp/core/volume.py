@@ -1,9 +1,11 @@
 """The pixels that one segmentation works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from segapp.core.arrays import Array, Mask, Spacing
-from segapp.core.errors import SettingsError, suggestion
+from segapp.core.errors import ImageError, SettingsError, suggestion
 
 PixelSize = tuple[float | None, float | None, float | None]
 """Micrometres along Z, Y and X; None where the image is not calibrated."""
@@ -20,11 +22,28 @@ class Volume:
     pixel_size_um: PixelSize = (None, None, None)
     area: Mask | None = None
     """The (Y, X) pixels to analyse; None means all."""
+    sample: "Volume | None" = None
+    """For a part of a large image: a sample of the whole, which decides all that is automatic."""
+    share: float = 1.0
+    """How much of the whole image this is."""
 
     @property
     def shape(self) -> tuple[int, int, int]:
         depth, height, width, _ = self.data.shape
         return depth, height, width
+
+    def within(self, area: Mask | None) -> "Volume":
+        """The same pixels, of which only some are analysed."""
+        if area is not None and area.shape != self.shape[1:]:
+            raise ImageError(f"The area's shape is {area.shape}, and the image's {self.shape[1:]}.")
+        if area is not None and not area.any():
+            raise ImageError("The analysis area is empty.")
+        return self if area is self.area else replace(self, area=area)
+
+    @property
+    def mask(self) -> Mask | None:
+        """`area` in every plane."""
+        return None if self.area is None else np.broadcast_to(self.area, self.shape)
 
     @property
     def spacing(self) -> Spacing:

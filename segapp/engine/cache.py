@@ -50,6 +50,13 @@ class StageCache:
                 self._entries.popitem(last=False)
         return output
 
+    def fork(self) -> "StageCache":
+        """A cache that starts with this one's entries, and whose own go when it does."""
+        other = StageCache(self._budget, self._most_entries)
+        with self._lock:
+            other._entries.update(self._entries)
+        return other
+
     @property
     def nbytes(self) -> int:
         return sum(size for _, size in self._entries.values())

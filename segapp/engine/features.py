@@ -57,14 +57,10 @@ def _is_grey(rgb: Array) -> bool:
 
 def extract_features(volume: Volume, scaling: Scaling) -> Features:
     """Convert to float32 planes, replacing NaN, infinity and hot pixels by their surroundings."""
-    depth, height, width = volume.shape
     planes = scaled_planes(volume, scaling)
     if scaling.is_colour:
         rgb_to_lab(planes)
-    mask = None
-    if volume.area is not None:
-        mask = np.ascontiguousarray(np.broadcast_to(volume.area, (depth, height, width)))
-    return Features(planes, volume.spacing, scaling, mask)
+    return Features(planes, volume.spacing, scaling, volume.mask)
 
 
 def scaled_planes(volume: Volume, scaling: Scaling) -> Planes:

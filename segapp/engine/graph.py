@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 from scipy.sparse.linalg import spilu
 
 from segapp.core.arrays import Floats, Ints, frozen
@@ -26,6 +27,12 @@ class Topology:
 
     def __len__(self) -> int:
         return len(self.order)
+
+    def components(self) -> Ints:
+        """Number the parts that no edge joins, from 0."""
+        links = np.ones(len(self.neighbours)), self.neighbours.copy(), self.starts.copy()
+        matrix = sparse.csr_array(links, shape=(len(self), len(self)))
+        return np.asarray(csgraph.connected_components(matrix, connection="strong")[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,5 +112,5 @@ def round_figures(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def weigh(topology: Topology, distances: Distances, sigma: float) -> Graph:
-    return Graph(topology, distances.strengths * np.exp(-distances.squared / sigma))
+def weigh(distances: Distances, sigma: float) -> Floats:
+    return distances.strengths * np.exp(-distances.squared / sigma)

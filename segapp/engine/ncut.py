@@ -54,6 +54,28 @@ class CutTree:
                 checkpoint()
             return number_in_order(np.cumsum(self._heights < threshold, dtype=int)[self._place])
 
+    def next_costs(self, threshold: float) -> Floats:
+        """For each node, what it would cost to cut the part that it is in at `threshold`."""
+        self.cut(threshold)
+        with self._lock:
+            begins = self._heights < threshold
+            lowest = np.minimum.reduceat(
+                np.where(begins, np.inf, self._heights), np.flatnonzero(begins)
+            )
+            costs: Floats = lowest[np.cumsum(begins, dtype=int) - 1][self._place]
+            return costs
+
+    def first_cost(self) -> float:
+        """What the first cut costs, for a graph of one part and two or more nodes."""
+        with self._lock:
+            self._grow(-1.0)
+            return float(self._heights[1:].min())
+
+    def halve(self) -> Ints:
+        """Label the two sides of the first cut, in a tree that has not been cut further."""
+        self.first_cost()
+        return number_in_order(np.cumsum(self._heights < np.inf, dtype=int)[self._place])
+
     def _grow(self, threshold: float) -> bool:
         sizes = self._leaves[:, 1] - self._leaves[:, 0]
         due = (self._leaf_heights < threshold) & (sizes > 1)

@@ -1,19 +1,20 @@
 """The one path from pixels to labels, shared by the window, the command and Python."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from segapp.core.arrays import Ints, Labels, Planes
+from segapp.core.arrays import Floats, Ints, Labels, Planes
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
-from segapp.core.settings import Settings
+from segapp.core.model import Model
+from segapp.core.settings import FIELDS, Settings
 from segapp.core.volume import Volume, channel_indices
 from segapp.engine.blur import blur
 from segapp.engine.borders import Borders, find_borders
 from segapp.engine.cache import StageCache
-from segapp.engine.features import Features, extract_features, find_scaling
+from segapp.engine.features import Features, Scaling, extract_features, find_scaling
 from segapp.engine.gap import spectral_gap
 from segapp.engine.graph import (
     Distances,
@@ -41,18 +42,41 @@ class Pipeline:
     GAP_SEARCH = 64
     """The number of eigenvalues among which the gap is looked for."""
 
-    def __init__(self, volume: Volume, settings: Settings, cache: StageCache | None = None) -> None:
-        self.volume, self.settings = volume, settings
+    def __init__(
+        self,
+        volume: Volume,
+        settings: Settings,
+        cache: StageCache | None = None,
+        model: Model | None = None,
+    ) -> None:
+        self.volume, self.settings, self.model = volume, settings, model
         self.run = cache or StageCache()
 
-    @lazy
-    def channels(self) -> tuple[int, ...]:
+    @property
+    def chosen_channels(self) -> tuple[int, ...]:
         return channel_indices(self.volume.channel_names, self.settings.channels)
 
     @lazy
+    def channels(self) -> tuple[int, ...]:
+        return self.chosen_channels
+
+    @lazy
+    def scaling(self) -> Scaling:
+        return self.run(find_scaling, self.whole.volume, self.channels)
+
+    @lazy
+    def _sampled(self) -> Self:
+        assert self.volume.sample
+        return type(self)(self.volume.sample, self.settings, self.run, self.model)
+
+    @property
+    def whole(self) -> Self:
+        """The pipeline that speaks for the whole image, so that all its parts are treated alike."""
+        return self if self.volume.sample is None else self._sampled
+
+    @lazy
     def features(self) -> Features:
-        scaling = self.run(find_scaling, self.volume, self.channels)
-        return self.run(extract_features, self.volume, scaling)
+        return self.run(extract_features, self.volume, self.scaling)
 
     @property
     def pixel_count(self) -> int:
@@ -61,16 +85,31 @@ class Pipeline:
     @property
     def n_segments(self) -> int:
         if self.settings.n_segments != AUTO:
-            return min(self.settings.n_segments, self.pixel_count)
+            return min(
+                max(1, round(self.settings.n_segments * self.volume.share)), self.pixel_count
+            )
+        if self.whole is not self:
+            return max(1, self.whole.n_segments * self.pixel_count // self.whole.pixel_count)
         usual = np.clip(round(1.5 * self.pixel_count**0.5, -2), 800, 8000)
         return int(min(usual, -(-self.pixel_count // 16)))
+
+    @property
+    def compactness(self) -> float:
+        """Classes have small superpixels, which must bend further to follow a border."""
+        usual = 5.0 if self.settings.mode == "classes" else 30.0
+        return usual if self.settings.compactness == AUTO else self.settings.compactness
 
     @property
     def sigma(self) -> float:
         if self.settings.sigma != AUTO:
             return self.settings.sigma
-        noise = self.features.scaling.noise
+        noise = self.scaling.noise
         return round(min(0.5 + noise / 6, 2.0), 1) if noise > 1 else 0.0
+
+    @property
+    def iterations(self) -> int:
+        """Of SLIC."""
+        return 6
 
     @lazy
     def smoothed(self) -> Planes:
@@ -86,13 +125,19 @@ class Pipeline:
             self.smoothed,
             features.spacing,
             self.n_segments,
-            self.settings.compactness,
+            self.compactness,
             features.mask,
+            self.iterations,
         )
 
     @property
     def superpixel_labels(self) -> Labels:
         return self.run(Runs.paint, self.superpixels.runs)
+
+    @lazy
+    def node_features(self) -> Floats:
+        """What the distances between nodes are measured on."""
+        return self.superpixels.means
 
     @lazy
     def borders(self) -> Borders:
@@ -111,11 +156,15 @@ class Pipeline:
     @property
     def weight_sigma(self) -> float:
         chosen = self.settings.weight_sigma
-        return self.run(automatic_sigma, self.distances) if chosen == AUTO else chosen
+        return self.run(automatic_sigma, self.whole.distances) if chosen == AUTO else chosen
+
+    @lazy
+    def weights(self) -> Floats:
+        return self.run(weigh, self.distances, self.weight_sigma)
 
     @lazy
     def graph(self) -> Graph:
-        return self.run(weigh, self.topology, self.distances, self.weight_sigma)
+        return self.run(Graph, self.topology, self.weights)
 
     def spectrum_of(self, count: int) -> Spectrum:
         """At least `count` eigenpairs: a few to spare, so that a slider seldom asks anew."""
@@ -135,7 +184,7 @@ class Pipeline:
         chosen = self.settings.n_clusters
         if chosen == AUTO:
             chosen = self.settings.embedding_dim
-        return self.gap if chosen == AUTO else min(chosen, len(self.graph))
+        return self.gap if chosen == AUTO else min(chosen, len(self.graph) or 1)
 
     @property
     def embedding_dim(self) -> int:
@@ -155,6 +204,10 @@ class Pipeline:
         """The label of each superpixel."""
         if self.settings.method == "ncut":
             return self.tree.cut(self.settings.ncut_threshold)
+        return self.clusters
+
+    @property
+    def clusters(self) -> Ints:
         with serial_blas():
             return self.run(
                 cluster_embedding,
@@ -172,6 +225,18 @@ class Pipeline:
     def labels(self) -> Labels:
         return self.runs.paint()
 
+    @property
+    def class_count(self) -> int:
+        """How many classes there could be, of which some may not occur."""
+        return 0
+
+    def uses(self, name: str) -> bool:
+        """Whether a setting has any effect."""
+        return FIELDS[name].applies(self.settings)
+
     def resolve(self, names: Iterable[str]) -> dict[str, Any]:
         """The values used for some settings; those that can be automatic have a property here."""
-        return {n: getattr(self if hasattr(Pipeline, n) else self.settings, n) for n in names}
+        return {n: getattr(self if self._resolves(n) else self.settings, n) for n in names}
+
+    def _resolves(self, name: str) -> bool:
+        return hasattr(type(self), name) and (self.uses(name) or self.settings.mode == "regions")

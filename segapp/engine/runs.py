@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Labels, Planes, frozen
+from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes, frozen
 from segapp.engine.jit import helper, kernel
 from segapp.engine.threads import in_bands
 
@@ -39,6 +39,36 @@ class Runs:
         """Number the connected pieces of each label from 1, in raster order, and count them."""
         labels, count = _number_pieces(self.labels, self.contacts)
         return replace(self, labels=frozen(labels)), count
+
+    def sizes(self, count: int) -> Floats:
+        """The number of pixels with each label from 0 to `count`."""
+        return np.bincount(
+            self.labels, self.spans[:, STOP] - self.spans[:, START], count + 1
+        ).astype(float)
+
+    def bounds(self, count: int) -> Ints:
+        """For each label from 0 to `count`, its first (z, y, x) and the one past its last."""
+        z, y = np.divmod(self.spans[:, ROW], self.shape[1])
+        bounds = np.empty((2, 3, count + 1), np.int32)
+        bounds[0], bounds[1] = max(self.shape), 0
+        for axis, (first, past) in enumerate([(z, z + 1), (y, y + 1), self.spans[:, START:].T]):
+            np.minimum.at(bounds[0, axis], self.labels, np.ascontiguousarray(first))
+            np.maximum.at(bounds[1, axis], self.labels, np.ascontiguousarray(past))
+        return bounds.transpose(2, 0, 1)
+
+    def on_edge(self, area: Mask | None = None) -> Mask:
+        """Which runs touch a side of the image, or of the (Y, X) `area`."""
+        _, height, width = self.shape
+        y, start, stop = self.spans[:, ROW] % height, self.spans[:, START], self.spans[:, STOP]
+        touches: Mask = (y == 0) | (y == height - 1) | (start == 0) | (stop == width)
+        if area is not None:
+            outside = np.pad(~area, 1)
+            rim = outside[:-2, 1:-1] | outside[2:, 1:-1] | outside[1:-1, :-2] | outside[1:-1, 2:]
+            places = np.flatnonzero(rim)
+            touches |= places.searchsorted(y * width + stop) > places.searchsorted(
+                y * width + start
+            )
+        return touches
 
     def sums(self, planes: Planes, count: int) -> Floats:
         """For labels 0..count: the number of pixels, and their sums of z, y, x and each channel."""

@@ -35,7 +35,7 @@ def find_range(channel: Array, area: Mask | None = None) -> Range:
     ordered = np.sort(values)
     tail = round(_TAIL * len(ordered) + 0.4)  # at least one value, in all but tiny images
     low, high = float(ordered[tail]), float(ordered[-1 - tail])
-    noise = _noise(values, beside)
+    noise = _noise(values.clip(low, high), beside.clip(low, high))
     if high - low <= _LEAST_RANGE * noise:
         # The sample holds only background, so any objects are too sparse for a percentile.
         darkest, brightest = _solid_extremes(channel, area)
@@ -60,8 +60,11 @@ def _noise(values: Floats, beside: Floats) -> float:
 
     A mean rather than a median, which is 0 or 1 in a dim 8-bit image.
     """
-    steps = np.sort(np.abs(values - beside))[: len(values) * 3 // 4]
-    steps = steps[np.isfinite(steps)]
+    steps = np.abs(values - beside)
+    steps = np.sort(steps[np.isfinite(steps)])
+    if steps.size > 100 and np.mean(steps**2) > 1.7 * values.var():
+        return float(values.std())  # neighbours are unrelated, so all of it is noise
+    steps = steps[: len(steps) * 3 // 4]
     return float(steps.mean()) / 0.728 if steps.size else 0.0  # that mean, for unit Gaussian noise
 
 

@@ -3,21 +3,30 @@
 import sys
 from pathlib import Path
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from segapp.gui.log import catch_errors
 from segapp.gui.theme import apply_theme, saved_theme
 from segapp.gui.window import Window
 
 
-def run(path: Path | None, sample: str | None) -> int:
+def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("segapp")
     application.setApplicationName("segapp")
+    application.setDesktopFileName("segapp")
+    application.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.png"))))
     apply_theme(saved_theme())
     window = Window()
+    catch_errors(window.banner.show_error)
     window.show()
-    if path:
-        window.files.open(path)
+    if window.files.offer_recovery():
+        pass
+    elif paths and settings:
+        window.files.open_with(settings, *paths)
+    elif paths:
+        window.files.open(*paths)
     elif sample:
         window.files.open_sample(sample)
     else:

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QImage,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
@@ -18,10 +17,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from segapp.gui.tool import Tool
+from segapp.core.project import Outline
+from segapp.gui.tools.tool import Tool
+from segapp.gui.widgets import as_image, thin_pen
 from segapp.render.display import Pixels
 from segapp.render.layers import Layer
 from segapp.render.scale_bar import scale_bar
+from segapp.workspace.analysis import Pictures
+from segapp.workspace.frame import Region
 
 _MOST_SAMPLES = 2_500_000  # of an overlay; a larger screen shows it enlarged, to stay fluid
 _CLOSEST = 64.0
@@ -32,7 +35,9 @@ class Canvas(QWidget):
 
     pointed = Signal(object)
     """The pixel under the pointer as (y, x), or None."""
-    clicked = Signal(object)
+    clicked = Signal(object, object)
+    """The pixel or None, and the keys that were held."""
+    moved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,8 +49,12 @@ class Canvas(QWidget):
         self.side_by_side = False
         self.pixel_size_um: float | None = None
         self._shape = 1, 1
-        self._picture: Pixels | None = None
-        self._layers: dict[str, Sequence[Layer]] = {"result": [], "marks": [], "highlight": []}
+        self.region: Region = range(1), range(1)
+        """What the layers cover."""
+        self.outlines: tuple[Outline, ...] = ()
+        self._pictures: Pictures = ()
+        self._last_area = QRectF()
+        self._layers: dict[str, Sequence[Layer]] = {"result": [], "highlight": [], "preview": []}
         self._drawn: dict[str, tuple[object, list[Pixels]]] = {}
         self._hidden = False
         self._zoom: float | None = None  # None keeps the whole image in view
@@ -54,11 +63,12 @@ class Canvas(QWidget):
         self._pressed_at = QPointF()
         self._space_held = self._using_tool = False
 
-    def set_picture(self, picture: Pixels) -> None:
-        height, width = picture.shape
-        if (height, width) != self._shape:
-            self._shape, self._zoom = (height, width), None
-        self._picture = picture
+    def set_pictures(self, pictures: Pictures) -> None:
+        """The first picture spans the image."""
+        rows, columns = pictures[0][0]
+        if (len(rows), len(columns)) != self._shape:
+            self._shape, self._zoom = (len(rows), len(columns)), None
+        self._pictures = pictures
         self.update()
 
     def set_layers(self, slot: str, layers: Sequence[Layer]) -> None:
@@ -72,6 +82,8 @@ class Canvas(QWidget):
         self.update()
 
     def set_tool(self, tool: Tool | None) -> None:
+        if self.tool:
+            self.tool.leave()
         self.tool, self._using_tool = tool, False
         self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
         self.update()
@@ -103,6 +115,12 @@ class Canvas(QWidget):
         whole = QRectF(0, 0, self._shape[1], self._shape[0])
         return self._transform(pane).inverted()[0].mapRect(pane).intersected(whole)
 
+    def visible_region(self) -> Region:
+        area = self.visible_area().toAlignedRect()
+        return range(area.top(), min(area.bottom() + 1, self._shape[0])), range(
+            area.left(), min(area.right() + 1, self._shape[1])
+        )
+
     def to_image(self, position: QPointF) -> QPointF:
         pane = self._panes()[-1 if position.x() > self._panes()[0].right() else 0]
         return self._transform(pane).inverted()[0].map(position)
@@ -128,27 +146,52 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
             area = self.visible_area()
-            if self._picture is None or area.isEmpty():
+            if not self._pictures or area.isEmpty():
                 return
             for pane in self._panes():
                 painter.resetTransform()
                 painter.setClipRect(pane)
                 painter.setTransform(self._transform(pane))
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.zoom < 2)
-                painter.drawImage(area, _as_image(self._picture, opaque=True), area)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            for slot in () if self._hidden else self._layers:
-                for pixels in self._draw(slot, area):
-                    painter.drawImage(area, _as_image(pixels))
+                self._paint_pictures(painter, area)
+            covered = area.intersected(_as_rect(self.region))
+            for slot in () if self._hidden or covered.isEmpty() else self._layers:
+                for pixels in self._draw(slot, covered):
+                    painter.drawImage(covered, as_image(pixels))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_outlines(painter)
             if self.tool:
                 self.tool.paint(painter)
             painter.resetTransform()
             self._paint_scale_bar(painter, self._transform(pane).mapRect(area))
+        if area != self._last_area:
+            self._last_area = area
+            self.moved.emit()
+
+    def _paint_pictures(self, painter: QPainter, area: QRectF) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.zoom < 2)
+        for region, pixels in self._pictures:
+            whole = _as_rect(region)
+            target = area.intersected(whole)
+            to_pixels = QTransform.fromScale(
+                pixels.shape[1] / whole.width(), pixels.shape[0] / whole.height()
+            )
+            source = to_pixels.mapRect(target.translated(-whole.topLeft()))
+            if not target.isEmpty():
+                painter.drawImage(target, as_image(pixels, opaque=True), source)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+
+    def _paint_outlines(self, painter: QPainter) -> None:
+        for outline in self.outlines:
+            painter.setPen(thin_pen("#3ddc84" if outline.include else "#ff5252", dashed=True))
+            painter.drawPolygon([QPointF(x, y) for y, x in outline.points])
+        if len(self._pictures) > 1:
+            painter.setPen(thin_pen("#ffd400"))
+            painter.drawRect(_as_rect(self.region))
 
     def _draw(self, slot: str, area: QRectF) -> list[Pixels]:
         density = self.zoom * self.devicePixelRatioF()
         density = min(density, math.sqrt(_MOST_SAMPLES / (area.width() * area.height())))
+        area = area.translated(-_as_rect(self.region).topLeft())
         key = area.getRect(), density
         if slot not in self._drawn or self._drawn[slot][0] != key:
             grids = []
@@ -175,7 +218,10 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
-        if self.tool and event.button() == Qt.MouseButton.LeftButton and not self._space_held:
+        is_plain = (
+            not self._space_held and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        )
+        if self.tool and event.button() == Qt.MouseButton.LeftButton and is_plain:
             self._using_tool = True
             self.tool.press(self.to_image(event.position()), event.modifiers())
             self.update()
@@ -201,7 +247,7 @@ class Canvas(QWidget):
             self.tool.release(self.to_image(event.position()), was_click=stayed)
             self.update()
         elif stayed and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(self._pixel_at(event.position()))
+            self.clicked.emit(self._pixel_at(event.position()), event.modifiers())
         self._grabbed, self._using_tool = None, False
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -218,10 +264,12 @@ class Canvas(QWidget):
             self._space_held = False
         elif event.type() == QEvent.Type.Leave:
             self.pointed.emit(None)
+            if self.tool:
+                self.tool.leave()
+                self.update()
         return super().event(event)
 
 
-def _as_image(pixels: Pixels, opaque: bool = False) -> QImage:
-    """A view of the array, which must outlive it."""
-    kind = QImage.Format.Format_RGBX8888 if opaque else QImage.Format.Format_RGBA8888
-    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
+def _as_rect(region: Region) -> QRectF:
+    rows, columns = region
+    return QRectF(columns.start, rows.start, len(columns), len(rows))

@@ -20,17 +20,18 @@ from segapp.core.volume import channel_indices
 from segapp.gui.widgets import label, literal, row, sign_button, tip
 
 _STEPS = 1000
-_LABEL_WIDTH = 104
+LABEL_WIDTH = 104
 
 
 class Control(QWidget):
     edited = Signal(object)
     """The user chose a value, which has not been checked."""
+    held = Signal(bool)
 
     def __init__(self, name: str, field: Field) -> None:
         super().__init__()
         self.name, self.caption = name, label(field.label, wrap=True)
-        self.caption.setFixedWidth(_LABEL_WIDTH)
+        self.caption.setFixedWidth(LABEL_WIDTH)
         self.setToolTip(tip(f"{field.help}\n{flag(name)}"))
 
     def show_value(self, chosen: Any, used: Any) -> None:
@@ -57,6 +58,8 @@ class NumberControl(Control):
             widget.setAccessibleName(f"{field.group} {field.label}")
         self.setLayout(row(self.caption, self.slider, self.box, self.reset))
         self.slider.valueChanged.connect(lambda place: self.edited.emit(self._value_at(place)))
+        self.slider.sliderPressed.connect(lambda: self.held.emit(True))
+        self.slider.sliderReleased.connect(lambda: self.held.emit(False))
         self.box.editingFinished.connect(self._read_box)
         self.reset.clicked.connect(lambda: self.edited.emit(self._default))
 
@@ -102,6 +105,9 @@ class ChoiceControl(Control):
         self.box.setAccessibleName(field.label)
         for value, text in field.options.items():
             self.box.addItem(text, value)
+        self.box.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.setLayout(row(self.caption, self.box))
         self.box.currentIndexChanged.connect(lambda: self.edited.emit(self.box.currentData()))
 

@@ -9,11 +9,17 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from segapp.gui.canvas import Canvas
 from segapp.gui.widgets import column, holder
-from segapp.workspace.analysis import Outcome
+from segapp.workspace.outcome import Outcome
 from segapp.workspace.workspace import Workspace
 
 # Each tab's module is imported off the window's thread when it is first shown: pyqtgraph is slow.
-_TABS = {"Spectrum": "spectrum", "Embedding": "embedding", "Fiedler cut": "fiedler"}
+_TABS = {
+    "Spectrum": "spectrum",
+    "Embedding": "embedding",
+    "Fiedler cut": "fiedler",
+    "Table": "table",
+    "Score": "score",
+}
 
 
 class Detail(QWidget):

@@ -1,123 +1,189 @@
-"""The File menu's commands, with their dialogs."""
+"""Opening, saving and recovering, with the questions that keep work from being lost."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QLockFile, QTimer
+from PySide6.QtWidgets import QMessageBox
 
-from segapp.core.errors import SegappError
+from segapp.core.model import Model
+from segapp.core.project import Project
 from segapp.core.settings import Settings
+from segapp.gui.dialogs import Dialogs, remember
 from segapp.gui.widgets import ask
+from segapp.io import models, projects
+from segapp.io.atomic import make_folder
+from segapp.io.methods import load_method
 from segapp.io.opening import SUFFIXES, ZARR_MARKERS
-from segapp.io.recipe import load_recipe
 from segapp.io.samples import sample_images
-from segapp.workspace import exports
+from segapp.workspace.document import Document
 from segapp.workspace.workspace import Workspace
 
-_FOR_NAPARI = "32-bit TIFF, labels in napari (*.tif *.tiff)"
-MASK_FILTERS = (
-    "TIFF for Fiji (*.tif *.tiff)",
-    _FOR_NAPARI,
-    "PNG (*.png)",
-    "NumPy (*.npy)",
-    "ImageJ ROIs (*.zip)",
-    "QuPath GeoJSON (*.geojson)",
-    "OME-Zarr (*.zarr)",
-)
-_RECIPE_FILTER = "Recipe (*.toml)"
-IMAGE_FILTER = f"Images ({' '.join([*(f'*{s} *{s.upper()}' for s in SUFFIXES), *ZARR_MARKERS])})"
+_ANSWER = QMessageBox.StandardButton
+_PATTERNS = " ".join([*(f"*{s} *{s.upper()}" for s in SUFFIXES), *ZARR_MARKERS])
+IMAGE_FILTER = f"Images ({_PATTERNS})"
+PROJECT_FILTER = f"Project (*{projects.SUFFIX})"
 
 
 class FileCommands:
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        self._parent, self._workspace = parent, workspace
-        workspace.frame_changed.connect(self._remember)
+    def __init__(self, dialogs: Dialogs, workspace: Workspace) -> None:
+        self._dialogs, self._workspace = dialogs, workspace
+        self.document = Document(workspace)
+        self._asked_for: Path | None = None
+        self._after_saving: Callable[[], object] | None = None
+        # The lock tells other windows that this backup's owner is alive.
+        self._lock = QLockFile(f"{self.document.backup}.lock")
+        self._backup_timer = QTimer(dialogs.parent, singleShot=True, interval=1000)
+        self._backup_timer.timeout.connect(self._back_up)
+        workspace.project_changed.connect(self._schedule_backup)
+        workspace.started.connect(lambda: self._asked_for and remember(self._asked_for))
+        workspace.loading.failed.connect(self._offer_remedy)
+        workspace.writing.failed.connect(lambda _: self._stop_waiting())
+        self.document.changed.connect(self._go_on)
 
-    def open(self, path: Path, settings: Settings | None = None) -> None:
-        """Open an image, or apply a recipe."""
-        if path.suffix.lower() == ".toml":
-            self._guarded(lambda: self._workspace.adopt(load_recipe(path)))
+    def open(self, *paths: Path, method: Project | None = None) -> None:
+        """Open images, folders or a project; or apply a recipe or a model to what is open."""
+        first, suffix = paths[0], paths[0].suffix.lower()
+
+        def begin() -> None:
+            self._asked_for = first
+            if suffix == projects.SUFFIX:
+                self.document.open_project(first)
+            else:
+                self.document.open_images(list(paths), method or self._workspace.project)
+
+        if suffix in (".toml", models.SUFFIX):
+            self._load_method(first, lambda *loaded: self._workspace.adopt(*loaded))
         else:
-            self._workspace.open(path, settings)
+            self.unless_work_is_lost(begin)
+
+    def open_with(self, name: Path | str, *paths: Path) -> None:
+        """Open images with a recipe or a preset."""
+        self._load_method(
+            name, lambda *loaded: self.open(*paths, method=Project().with_method(*loaded))
+        )
 
     def open_sample(self, name: str) -> None:
         path = sample_images()[name]
-        self.open(path, load_recipe(path.with_suffix(".toml")))
+        self.open_with(path.with_suffix(".toml"), path)
 
-    def recent(self) -> list[Path]:
-        paths: Any = QSettings().value("recent", [], list)
-        return [Path(path) for path in paths]
+    def choose(self, preset: str | None = None) -> None:
+        kinds = f"Images and projects ({_PATTERNS} *{projects.SUFFIX})", "All files (*)"
+        if path := self._dialogs.to_open("Open", *kinds):
+            if preset:
+                self.open_with(preset, path)
+            else:
+                self.open(path)
 
-    def choose_image(self) -> None:
-        if path := self.ask_open("Open an image", IMAGE_FILTER, "All files (*)"):
+    def choose_folder(self) -> None:
+        if path := self._dialogs.folder("Open a folder of images"):
             self.open(path)
 
-    def choose_recipe(self) -> None:
-        if path := self.ask_open("Load a recipe", _RECIPE_FILTER):
-            self._guarded(lambda: self._workspace.adopt(load_recipe(path)))
+    def choose_method(self) -> None:
+        if path := self._dialogs.to_open(
+            "Load a recipe or model", f"Recipe or model (*.toml *{models.SUFFIX})"
+        ):
+            self.open(path)
 
-    def save_recipe(self) -> None:
-        self.export("Save the recipe", "_recipe", _RECIPE_FILTER, exports.export_recipe)
+    def save(self, ask_name: bool = False) -> bool:
+        path = None if ask_name else self.document.path
+        if path is None and (
+            chosen := self._dialogs.to_save("Save the project", "", PROJECT_FILTER)
+        ):
+            path = chosen[0]
+        if path:
+            self.document.save(path)
+            remember(path)
+        return path is not None
 
-    def export_mask(self) -> None:
-        if chosen := self.ask_save("Export the mask", "_masks", *MASK_FILTERS):
-            exports.export_mask(self._workspace, chosen[0], for_napari=chosen[1] == _FOR_NAPARI)
+    def unless_work_is_lost(self, go_on: Callable[[], object]) -> None:
+        """Go on at once, or once the work is saved or given up, or not at all."""
+        answer: int = _ANSWER.Discard
+        if self.document.has_unsaved_work:
+            question = "Save your work as a project first?"
+            answer = ask(
+                self._dialogs.parent, question, _ANSWER.Save, _ANSWER.Discard, _ANSWER.Cancel
+            )
+        if answer == _ANSWER.Discard:
+            go_on()
+        elif answer == _ANSWER.Save and self.save():
+            self._after_saving = go_on
 
-    def export_figure(self) -> None:
-        self.export("Export a figure", "_overlay", "PNG (*.png)", exports.export_figure)
+    def offer_recovery(self) -> bool:
+        """Offer the newest work that a crash left behind. Return whether it is being opened."""
+        backups = self.document.backup.parent.glob(f"[!.]*{projects.SUFFIX}")
+        for backup in sorted(backups, key=lambda path: -path.stat().st_mtime):
+            lock = QLockFile(f"{backup}.lock")
+            lock.setStaleLockTime(0)  # stale only if its process is gone
+            if not lock.tryLock(0):
+                continue
+            lock.unlock()
+            question = "segapp ended with unsaved work. Open it again? Ignore keeps it for later."
+            answer = ask(
+                self._dialogs.parent, question, _ANSWER.Open, _ANSWER.Discard, _ANSWER.Ignore
+            )
+            if answer == _ANSWER.Discard:
+                backup.unlink()
+            elif answer == _ANSWER.Open:
+                self._asked_for = None
+                self.document.open_project(backup, is_backup=True)
+                return True
+        return False
 
-    def export_graph(self) -> None:
-        self.export("Export the graph", "_graph", "GraphML (*.graphml)", exports.export_graph)
+    def close(self) -> None:
+        self._backup_timer.stop()
+        self.document.discard_backup()
+        self._lock.unlock()
 
-    def export(
-        self, title: str, ending: str, kind: str, write: Callable[[Workspace, Path], None]
+    def _load_method(
+        self, name: Path | str, use: Callable[[Settings, Model | None], object]
     ) -> None:
-        if chosen := self.ask_save(title, ending, kind):
-            write(self._workspace, chosen[0])
-
-    def ask_open(self, title: str, *kinds: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(
-            self._parent, title, str(self._folder()), ";;".join(kinds)
+        is_model = Path(name).suffix.lower() == models.SUFFIX
+        self._workspace.loading.submit(
+            f"Loading {Path(name).name}",
+            lambda: load_method(None, name) if is_model else load_method(name, None),
+            lambda loaded: use(*loaded),
         )
-        return Path(name) if name else None
 
-    def ask_save(self, title: str, ending: str, *kinds: str) -> tuple[Path, str] | None:
-        """Ask for a file's name and kind. The name on offer has no suffix, to suit any kind."""
-        frame = self._workspace.frame
-        stem = (
-            frame.source.path.stem + f"_s{frame.source.scene}" * (frame.image.n_scenes > 1)
-            if frame
-            else "segapp"
-        )
-        offered = str(self._folder() / (stem + ending))
-        name, kind = QFileDialog.getSaveFileName(self._parent, title, offered, ";;".join(kinds))
-        if not name:
-            return None
-        path = Path(name)
-        if not any(path.suffix.lower() in _suffixes(known) for known in kinds):
-            path = Path(name + _suffixes(kind or kinds[0])[0])
-            yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
-            if path.exists() and ask(self._parent, f"Replace {path.name}?", yes, no) != yes:
-                return None
-        return path, kind
+    def _schedule_backup(self) -> None:
+        if not self._backup_timer.isActive():
+            self._backup_timer.start()
 
-    def _folder(self) -> Path:
-        own = (path.parent for path in self.recent() if path not in sample_images().values())
-        return next(own, Path.home())
+    def _back_up(self) -> None:
+        if self.document.has_unsaved_work and not self._lock.isLocked():
+            make_folder(self.document.backup.parent)
+            self._lock.tryLock(0)
+        self.document.back_up()
 
-    def _remember(self) -> None:
-        if frame := self._workspace.frame:
-            paths = dict.fromkeys([frame.source.path, *self.recent()])
-            QSettings().setValue("recent", [str(path) for path in paths][:10])
+    def _go_on(self) -> None:
+        if go_on := self._stop_waiting():
+            go_on()
 
-    def _guarded(self, command: Callable[[], None]) -> None:
-        try:
-            command()
-        except SegappError as error:
-            self._workspace.failed.emit(error)
+    def _stop_waiting(self) -> Callable[[], object] | None:
+        go_on, self._after_saving = self._after_saving, None
+        return go_on
 
-
-def _suffixes(kind: str) -> list[str]:
-    return kind[kind.index("(") + 1 : -1].replace("*", "").split()
+    def _offer_remedy(self, error: Exception) -> None:
+        """Find a moved image again, or go on with a changed one."""
+        awaited, self.document.awaited = self.document.awaited, None
+        project = awaited[0] if awaited else self._workspace.project
+        if isinstance(error, projects.MissingImage):
+            found = self._dialogs.to_open(f"Where is {error.path.name} now?", IMAGE_FILTER)
+            if found is None:
+                return
+            project = projects.relocated(project, found.parent, found)
+        elif isinstance(error, projects.ChangedImage) and self._dialogs.confirm(
+            f"{error} Use it anyway?"
+        ):
+            entries = (
+                replace(e, fingerprint="") if e.source.path == error.path else e
+                for e in project.entries
+            )
+            project = replace(project, entries=tuple(entries))
+        else:
+            return
+        if awaited:
+            self.document.begin(project, *awaited[1:])
+        else:
+            self._workspace.amend(project)

@@ -21,6 +21,8 @@ from segapp.gui.widgets import button, column, label, row, swatch, tip
 from segapp.io.arrays import as_pixel_size
 from segapp.workspace.workspace import Workspace
 
+_STACKS = {"3d": "Whole, in 3D", "planes": "Plane by plane", "projection": "Maximum projection"}
+
 
 class ImagePanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -37,9 +39,16 @@ class ImagePanel(QWidget):
             box.setPlaceholderText("not calibrated")
             box.setToolTip(tip("Leave empty to use the file's.\n--pixel-size"))
             box.editingFinished.connect(self._read_calibration)
+        self.stacks, self.levels = QComboBox(), QComboBox()
+        for value, text in _STACKS.items():
+            self.stacks.addItem(text, value)
+        self.stacks.setToolTip(tip("How the planes of a Z-stack are segmented.\n--stack"))
+        self.levels.setToolTip(tip("The resolution that is segmented and exported.\n--level"))
         self._form = QFormLayout()
         self._form.addRow("Scene", self.scenes)
         self._form.addRow("Axes", self.axes)
+        self._form.addRow("Stack", self.stacks)
+        self._form.addRow("Resolution", self.levels)
         self._form.addRow("Pixel size (µm)", self.pixel_size)
         self._form.addRow("Z step (µm)", self.z_step)
         self.channels, self.contrast = QListWidget(), ContrastBar()
@@ -48,7 +57,9 @@ class ImagePanel(QWidget):
         display = label("Display", bold=True), self.channels, self.contrast, buttons
         self.setLayout(column(self._summary, self._form, self._notes, *display, None, margin=8))
 
-        self.scenes.activated.connect(lambda scene: workspace.reread(scene=scene, axes=None))
+        self.scenes.activated.connect(workspace.go_to_scene)
+        self.stacks.activated.connect(lambda: workspace.reread(stack=self.stacks.currentData()))
+        self.levels.activated.connect(lambda level: workspace.reread(level=level))
         self.axes.editingFinished.connect(self._read_axes)
         self.channels.currentRowChanged.connect(self._show_contrast)
         self.channels.itemChanged.connect(self._read_visibility)
@@ -67,6 +78,23 @@ class ImagePanel(QWidget):
         self.scenes.setCurrentIndex(image.scene)
         self._form.setRowVisible(self.scenes, image.n_scenes > 1)
         self._form.setRowVisible(self.z_step, image.sizes["Z"] > 1)
+        source, is_plain = frame.source, (frame.source.stack, frame.source.level) == ("3d", 0)
+        self._form.setRowVisible(self.stacks, image.sizes["Z"] > 1 or source.stack != "3d")
+        self.stacks.setCurrentIndex(self.stacks.findData(source.stack))
+        self.levels.clear()
+        self.levels.addItems(
+            [
+                f"{width:,} × {height:,}"
+                for height, width in image.stored.finer_shapes + tuple(image.level_shapes)
+            ]
+        )
+        self.levels.setCurrentIndex(source.level)
+        self._form.setRowVisible(self.levels, self.levels.count() > 1)
+        for box in (
+            self.axes,
+            self.pixel_size,
+        ):  # they speak of the file, not of what is made of it
+            box.setEnabled(is_plain)
         self.axes.setText(image.axes)
         for box, axis in (self.pixel_size, "X"), (self.z_step, "Z"):
             size = image.pixel_size_um[axis]

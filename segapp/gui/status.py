@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar
 
 from segapp.core.errors import SegappError
+from segapp.gui.log import log_path
 from segapp.gui.widgets import button, label, row, sign_button
 from segapp.workspace.runner import Runner
 from segapp.workspace.workspace import Workspace
@@ -34,7 +35,7 @@ class Banner(QFrame):
         elif isinstance(error, MemoryError):
             text = "There is not enough memory for that. Your work is unchanged."
         else:
-            text = f"Something unexpected went wrong: {error!r}. Your work is unchanged."
+            text = f"Something unexpected went wrong: {error!r}. Your work is kept. Details are in {log_path()}."
         self._show(text, is_error=True)
         self._expiry.stop()
 
@@ -69,20 +70,19 @@ class StatusBar(QStatusBar):
         # Quick jobs come and go unannounced, so that nothing flickers during a drag.
         self._patience = QTimer(self, singleShot=True, interval=300)
         self._patience.timeout.connect(self._show_activity)
-        for runner in workspace.runners:
-            runner.changed.connect(self._note_activity)
+        workspace.runner_changed.connect(self._note_activity)
         workspace.outcome_changed.connect(self._show_summary)
         self._show_activity()
 
     def show_pointer(self, pixel: tuple[int, int] | None) -> None:
         frame, outcome, z = self._workspace.frame, self._workspace.outcome, self._workspace.z
-        if pixel is None or frame is None or self._workspace.picture is None:
-            self.pointer.clear()
-            return
-        values = ", ".join(f"{float(value):.6g}" for value in frame.volume.data[z][pixel][:8])
-        text = f"    x {pixel[1]}, y {pixel[0]} · value {values}"
-        if outcome:
-            text += f" · label {outcome.result.pipeline.labels[z][pixel]}"
+        text = f"    x {pixel[1]}, y {pixel[0]}" if pixel else ""
+        if frame and (local := frame.local(pixel)):
+            text += " · value " + ", ".join(
+                f"{float(v):.6g}" for v in frame.volume.data[z][local][:8]
+            )
+            if outcome and outcome.request.frame is frame:
+                text += f" · label {outcome.label_at(z, local)}"
         self.pointer.setText(text)
 
     def _show_summary(self) -> None:

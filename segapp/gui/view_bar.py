@@ -3,6 +3,7 @@
 from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QWidget
 
 from segapp.gui.widgets import label, row, tip
@@ -33,10 +34,31 @@ class ViewBar(QWidget):
         self.styles.currentIndexChanged.connect(self._change_style)
         self.opacity.valueChanged.connect(self._apply)
         self.eigenvector.valueChanged.connect(self._apply)
+        workspace.view_changed.connect(self._show)
+        workspace.outcome_changed.connect(self._show)
 
     def toggle_fill(self) -> None:
         other = "outline" if self.styles.currentData() == "fill" else "fill"
         self.styles.setCurrentIndex(self.styles.findData(other))
+
+    def _show(self) -> None:
+        """Offer only the views that have something to show."""
+        workspace, name = self._workspace, self._workspace.view.name
+        mode = workspace.settings.mode
+        has_doubt = mode == "objects" or (mode == "classes" and workspace.project.model is not None)
+        is_idle = {"doubt": not has_doubt, "errors": workspace.truth is None}
+        if is_idle.get(name):
+            workspace.set_view(name="segments")
+            return
+        with QSignalBlocker(self.views):
+            self.views.setCurrentIndex(self.views.findData(name))
+        model = self.views.model()
+        assert isinstance(model, QStandardItemModel)
+        for view, idle in is_idle.items():
+            model.item(self.views.findData(view)).setEnabled(not idle)
+        for widget in (self.styles, self.opacity):
+            widget.setVisible(name in ("segments", "side by side"))
+        self.eigenvector.setVisible(name == "eigenvector")
 
     def _change_style(self) -> None:
         with QSignalBlocker(self.opacity):
@@ -46,9 +68,6 @@ class ViewBar(QWidget):
     def _apply(self) -> None:
         name, style = self.views.currentData(), self.styles.currentData()
         self._opacities[style] = self.opacity.value() / 100
-        for widget in (self.styles, self.opacity):
-            widget.setVisible(name in ("segments", "side by side"))
-        self.eigenvector.setVisible(name == "eigenvector")
         self._workspace.set_view(
             name=name,
             style=style,

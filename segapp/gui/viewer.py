@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
@@ -14,7 +14,7 @@ from segapp.workspace.workspace import Workspace
 class AxisSlider(QWidget):
     def __init__(self, axis: str, go_to: Callable[[int], None]) -> None:
         super().__init__()
-        self.slider, self._axis, self._caption = QSlider(Qt.Orientation.Horizontal), axis, label()
+        self.slider, self.axis, self._caption = QSlider(Qt.Orientation.Horizontal), axis, label()
         self.slider.setAccessibleName(axis)
         self.slider.valueChanged.connect(go_to)
         self.slider.valueChanged.connect(self._describe)
@@ -31,7 +31,7 @@ class AxisSlider(QWidget):
 
     def _describe(self) -> None:
         self._caption.setText(
-            f"{self._axis} {self.slider.value() + 1} of {self.slider.maximum() + 1}"
+            f"{self.axis} {self.slider.value() + 1} of {self.slider.maximum() + 1}"
         )
 
 
@@ -47,6 +47,9 @@ class Viewer(QWidget):
         layout.setStretch(0, 1)
         layout.setSpacing(0)
         self.setLayout(layout)
+        settling = QTimer(self, singleShot=True, interval=150)
+        settling.timeout.connect(lambda: workspace.look_at(self.canvas.visible_region()))
+        self.canvas.moved.connect(settling.start)
         workspace.frame_changed.connect(self._show_frame)
         workspace.picture_changed.connect(self._show_picture)
         workspace.outcome_changed.connect(self._show_outcome)
@@ -65,17 +68,21 @@ class Viewer(QWidget):
 
     def _show_frame(self) -> None:
         if frame := self._workspace.frame:
+            self.t.axis = "Plane" if frame.image.planes_per_time > 1 else "T"
             self.z.show_position(self._workspace.z, frame.image.sizes["Z"])
             self.t.show_position(frame.t, frame.image.sizes["T"])
             self.canvas.pixel_size_um = frame.image.pixel_size_um["X"]
 
     def _show_picture(self) -> None:
-        if self._workspace.picture is not None:
-            self.canvas.set_picture(self._workspace.picture)
-            self._show_outcome()
+        self.canvas.set_pictures(self._workspace.pictures)
+        self._show_outcome()
 
     def _show_outcome(self) -> None:
-        outcome = self._workspace.outcome if self._workspace.picture is not None else None
+        outcome = self._workspace.outcome if self._workspace.pictures else None
         self.canvas.side_by_side = self._workspace.view.name == "side by side"
+        if outcome:
+            self.canvas.region = outcome.request.frame.region
+            self.canvas.outlines = outcome.request.entry.area
         self.canvas.set_layers("result", outcome.layers if outcome else [])
         self.canvas.set_layers("highlight", [])
+        self.canvas.set_layers("preview", [])

@@ -5,15 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from segapp.gui.dialogs import recent_paths
 from segapp.gui.files import FileCommands
 from segapp.gui.widgets import button, column, holder, label, row
-from segapp.io.samples import sample_images
+from segapp.io.samples import sample_images, sample_title
 
 
 class Welcome(QWidget):
     def __init__(self, files: FileCommands) -> None:
         super().__init__()
-        title = label("Drop an image here", bold=True)
+        title = label("Drop an image or a folder here", bold=True)
         font = title.font()
         font.setPointSizeF(font.pointSizeF() * 1.8)
         title.setFont(font)
@@ -22,18 +23,29 @@ class Welcome(QWidget):
         )
         for text in (title, formats):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.actions_row = row(None, button("Open an image…", files.choose_image), None)
+        self.nuclei = button(
+            "Count nuclei…",
+            partial(files.choose, "nuclei"),
+            "Open an image with the nuclei preset.",
+        )
+        starts = row(
+            None,
+            self.nuclei,
+            button("Open an image…", files.choose),
+            button("Open a folder…", files.choose_folder),
+            None,
+        )
         zone = QFrame()
         zone.setObjectName("zone")
         zone.setStyleSheet("#zone {border: 2px dashed palette(mid); border-radius: 12px}")
-        zone.setLayout(column(title, formats, label(), self.actions_row, margin=44))
+        zone.setLayout(column(title, formats, label(), starts, margin=44))
 
         self.samples = {
-            name: button(name.replace("_", " ").capitalize(), partial(files.open_sample, name))
+            name: button(sample_title(name), partial(files.open_sample, name))
             for name in sample_images()
         }
         recent = [
-            button(path.name, partial(files.open, path), str(path)) for path in files.recent()[:6]
+            button(path.name, partial(files.open, path), str(path)) for path in recent_paths()[:6]
         ]
         lists = row(
             holder(column(label("Samples", bold=True), *self.samples.values(), None, margin=8))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPalette, QPixmap
+from PySide6.QtGui import QAction, QColor, QIcon, QImage, QKeySequence, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from segapp.core.arrays import Array
 from segapp.core.image import Colour
 
 
@@ -124,3 +125,16 @@ def ask(parent: QWidget, question: str, *answers: QMessageBox.StandardButton) ->
     box.setDefaultButton(answers[0])
     box.setEscapeButton(answers[-1])
     return box.exec()
+
+
+def as_image(pixels: Array, opaque: bool = False) -> QImage:
+    """A view of RGBA pixels, which must outlive it."""
+    kind = QImage.Format.Format_RGBX8888 if opaque else QImage.Format.Format_RGBA8888
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
+
+
+def thin_pen(colour: str, dashed: bool = False) -> QPen:
+    """As wide at any zoom."""
+    pen = QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+    pen.setCosmetic(True)
+    return pen

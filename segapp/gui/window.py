@@ -15,16 +15,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from segapp.gui.class_list import ClassList
 from segapp.gui.details import Details
+from segapp.gui.dialogs import Dialogs
 from segapp.gui.files import FileCommands
+from segapp.gui.image_list import ImageList
 from segapp.gui.image_panel import ImagePanel
 from segapp.gui.menus import Menus
 from segapp.gui.settings_panel import SettingsPanel
+from segapp.gui.sheet import Sheet
 from segapp.gui.status import Banner, StatusBar
+from segapp.gui.tools.box import ToolBox
 from segapp.gui.view_bar import ViewBar
 from segapp.gui.viewer import Viewer
 from segapp.gui.welcome import Welcome
 from segapp.gui.widgets import column, holder, row
+from segapp.workspace.corrections import Corrections
+from segapp.workspace.review import Review
+from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
 
 
@@ -35,14 +43,26 @@ class Window(QMainWindow):
         super().__init__()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self.workspace = workspace = Workspace(self._posted.emit)
-        self.files = FileCommands(self, workspace)
         self.banner, self.status = Banner(workspace), StatusBar(workspace)
+        self.corrections, self.review = Corrections(workspace), Review(workspace)
+        self.tuning, self.dialogs = Tuning(workspace, self.corrections), Dialogs(self, workspace)
+        self.files = FileCommands(self.dialogs, workspace)
         self.welcome, self.viewer = Welcome(self.files), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
-        self.settings_panel, self.image_panel = SettingsPanel(workspace), ImagePanel(workspace)
+        self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas)
+        self.class_list = ClassList(workspace, self.corrections, self.tuning)
+        self.settings_panel = SettingsPanel(workspace, self.class_list)
+        self.image_panel, self.sheet = (
+            ImagePanel(workspace),
+            Sheet(self, workspace, self.viewer.canvas),
+        )
         self.details = Details(workspace, self.viewer.canvas)
         self.menus = Menus(self)
+        self.image_list = ImageList(workspace, self.review, self.menus.run_all)
+        self._may_close = False
         self._lay_out()
+        workspace.project_changed.connect(self._show_title)
+        self.files.document.changed.connect(self._show_title)
         self.viewer.canvas.pointed.connect(self.status.show_pointer)
         workspace.frame_changed.connect(self._show_frame)
         self.setAcceptDrops(True)
@@ -53,8 +73,17 @@ class Window(QMainWindow):
         self._toolbar = self.addToolBar("Main")
         self._toolbar.setMovable(False)
         self._toolbar.toggleViewAction().setVisible(False)
-        self._toolbar.addActions([self.menus.open, self.menus.export])
-        self._toolbar.addSeparator()
+        menus = self.menus
+        for group in (
+            [menus.open, menus.save],
+            [menus.export, menus.table],
+            [menus.undo, menus.redo],
+            [menus.sheet],
+        ):
+            self._toolbar.addActions(group)
+            self._toolbar.addSeparator()
+        self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tools)
+        self.tools.hide()
         self._toolbar.addWidget(holder(row(None, self.view_bar)))
         self._toolbar.hide()
 
@@ -67,10 +96,10 @@ class Window(QMainWindow):
         self.panels.addTab(_scrolling(holder(column(self.settings_panel, None))), "Segment")
         self.panels.addTab(_scrolling(self.image_panel), "Image")
         self._work = QSplitter()
-        self._work.addWidget(stage)
-        self._work.addWidget(self.panels)
-        self._work.setStretchFactor(0, 1)
-        self._work.setSizes([900, 350])
+        for part in (self.image_list, stage, self.panels):
+            self._work.addWidget(part)
+        self._work.setStretchFactor(1, 1)
+        self._work.setSizes([200, 700, 350])
 
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -85,12 +114,17 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
 
     def _show_frame(self) -> None:
-        assert self.workspace.frame
-        self.setWindowTitle(f"{self.workspace.frame.image.name} – segapp")
         if self._pages.currentWidget() is self.welcome:
             self._pages.setCurrentWidget(self._work)
             self._toolbar.show()
+            self.tools.show()
             self.viewer.canvas.setFocus()
+
+    def _show_title(self) -> None:
+        document = self.files.document
+        if frame := self.workspace.frame:
+            names = [frame.image.name, *([document.path.name] if document.path else []), "segapp"]
+            self.setWindowTitle("• " * document.has_unsaved_work + " – ".join(names))
 
     def _call(self, function: Callable[[], object]) -> None:
         function()
@@ -100,10 +134,18 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.files.open(paths[0])
+        self.files.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            self.files.unless_work_is_lost(self._close_for_good)
+        event.setAccepted(self._may_close)
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        self.files.close()
         self.workspace.close()
+        self.close()
 
 
 def _scrolling(widget: QWidget) -> QScrollArea:

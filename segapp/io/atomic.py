@@ -11,37 +11,47 @@ from segapp.core.errors import FileError
 
 
 @contextmanager
-def writing(path: Path, keep: Iterable[Path | None] = ()) -> Iterator[Path]:
+def writing(path: Path, keep: Iterable[Path | None] = (), durable: bool = True) -> Iterator[Path]:
     """Yield a hidden path to write a file or folder to; on success it takes the place of `path`.
 
-    `keep` lists inputs, which `path` must not be.
+    `keep` lists inputs, which `path` must not be. A `durable` file also survives a power cut.
     """
     draft = path.with_name(f".segapp-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
-        for source in keep:
-            if source is not None and _overlaps(path, source):
-                raise FileError(f"Writing {path} would overwrite the input. Choose another name.")
+        check_not_input(path, keep)
         if not path.parent.is_dir():
             raise FileError(f"Cannot write {path}: there is no folder {path.parent}.")
         yield draft
         if draft.is_dir():
             _replace_folder(draft, path)
         else:
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            if durable:
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
             draft.replace(path)
     except OSError as error:
         raise FileError(
             f"Cannot write {path}: {(error.strerror or str(error)).lower()}."
         ) from error
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-        with suppress(OSError):
-            draft.unlink()
+        _remove(draft)
 
 
-def _overlaps(path: Path, source: Path) -> bool:
-    return path.exists() and source.exists() and path.samefile(source)
+def remove_drafts(folder: Path) -> None:
+    """Clear away what a killed program left half written."""
+    for draft in folder.glob(".segapp-*"):
+        _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+def check_not_input(path: Path, inputs: Iterable[Path | None]) -> None:
+    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
+        raise FileError(f"Writing {path} would overwrite the input. Choose another name.")
 
 
 def _replace_folder(draft: Path, path: Path) -> None:

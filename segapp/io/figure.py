@@ -6,12 +6,18 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from segapp.core.arrays import Ints
 from segapp.core.errors import FileError
+from segapp.core.image import Image as SourceImage
+from segapp.engine.runs import encode
 from segapp.io.atomic import writing
 from segapp.io.writers.png import write_pixels
-from segapp.render.display import Pixels, channels_of
+from segapp.render.colouring import colour_labels
+from segapp.render.display import Pixels, automatic_displays, channels_of, composite
 from segapp.render.layers import Layer
+from segapp.render.palette import COLOURS
 from segapp.render.scale_bar import scale_bar
+from segapp.render.views import View, segment_layer
 
 _LEAST_SIDE = 1000  # small images are enlarged, so that outlines and text are fine
 
@@ -34,6 +40,15 @@ def save_figure(
     _draw_scale_bar(figure, zoom, pixel_size_um)
     with writing(path, keep) as draft:
         write_pixels(draft, np.asarray(figure.convert("RGB")), record)
+
+
+def save_overlay(path: Path, image: SourceImage, labels: Ints, record: str) -> None:
+    """A figure of the first frame's middle plane, as the window first shows it."""
+    plane = image.plane(0, image.sizes["Z"] // 2)
+    picture = composite(plane, automatic_displays(image, plane))
+    colouring = colour_labels(encode(labels[None]), labels[None], None)
+    layer = segment_layer(labels, COLOURS[colouring.choices], picture, View())
+    save_figure(path, picture, [layer], image.pixel_size_um["X"], record, [image.path])
 
 
 def _draw_scale_bar(figure: Image.Image, zoom: int, pixel_size_um: float | None) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,9 @@ from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image
 from segapp.core.volume import PixelSize
 from segapp.io.atomic import writing
-from segapp.io.opening import is_zarr, open_image
+from segapp.io.labels import whole_numbers
+from segapp.io.methods import method_record
+from segapp.io.opening import open_image
 from segapp.io.recipe import recipe_text
 from segapp.io.writers.common import MaskExport, Unfit
 
@@ -57,26 +60,33 @@ def save_labels(
         labels = labels.labels
     like = open_image(like) if isinstance(like, str | os.PathLike) else like
     result, image = (like, like.image) if isinstance(like, Result) else (None, like)
-    array = _whole_numbers(labels)
+    array = whole_numbers(labels)
     is_series = image is not None and image.sizes["T"] > 1 and image.sizes["Z"] == 1
     array = array[:, None] if array.ndim == 3 and is_series else array
     pixel_size: PixelSize = image.pixel_size if image else (None, None, None)
     if image and array.shape[-2:] != (image.sizes["Y"], image.sizes["X"]):
         raise ImageError(f"Labels of shape {array.shape} do not fit {image.name} ({image.sizes}).")
-    record = recipe_text(result.settings if result else None)
-    mask = MaskExport(array[(None,) * (4 - array.ndim)], pixel_size, record, napari)
+    record = method_record(result.settings, result.pipeline.model) if result else recipe_text(None)
+    mask = MaskExport(
+        array[(None,) * (4 - array.ndim)],
+        pixel_size,
+        record,
+        napari,
+        zoom=image.zoom if image else 1,
+    )
+    if (
+        result
+        and np.may_share_memory(array, result.stack)
+        and Path(path).suffix.lower() == ".geojson"
+    ):
+        names = result.class_names if result.settings.mode == "classes" else None
+        mask = replace(mask, class_names=names, tables=[result.measure()])
     write_mask(Path(path), mask, [image.path] if image else [])
 
 
 def write_mask(path: Path, mask: MaskExport, keep: Iterable[Path | None] = ()) -> None:
     """Write atomically, and never over one of the inputs in `keep`."""
-    suffix = path.suffix.lower()
-    if suffix not in WRITERS:
-        raise FileError(f"Cannot write {path}: its name must end in {', '.join(WRITERS)}.")
-    if path.is_dir() and not (
-        is_zarr(path) and (path / "labels/segapp").is_dir() and _only_labels(path)
-    ):
-        raise FileError(f"Cannot write {path}: a folder with other contents has that name.")
+    suffix = check_target(path)
     try:
         with writing(path, keep) as draft:
             import_module(f"segapp.io.writers.{WRITERS[suffix]}").write(draft, mask)
@@ -84,17 +94,16 @@ def write_mask(path: Path, mask: MaskExport, keep: Iterable[Path | None] = ()) -
         raise FileError(f"Cannot write {path}: {reason}") from None
 
 
-def _only_labels(folder: Path) -> bool:
-    return [item.name for item in folder.iterdir() if not item.name.startswith(".")] == ["labels"]
+def _is_our_mask(folder: Path) -> bool:
+    visible = [item.name for item in folder.iterdir() if not item.name.startswith(".")]
+    return visible == ["labels"] and (folder / "labels/segapp").is_dir()
 
 
-def _whole_numbers(labels: ArrayLike) -> np.ndarray:
-    array = np.asarray(labels)
-    if not 2 <= array.ndim <= 4 or not array.size:
-        raise ImageError(f"Labels have axes YX, ZYX or TZYX; this array's shape is {array.shape}.")
-    is_whole = array.dtype.kind in "biu" or (
-        array.dtype.kind == "f" and np.isfinite(array).all() and (array % 1 == 0).all()
-    )
-    if not is_whole or array.min() < 0:
-        raise ImageError("Labels are whole numbers from 0 upward.")
-    return array if array.dtype.kind in "iu" else array.astype(np.int64)
+def check_target(path: Path) -> str:
+    """Return the suffix of a path that a mask may be written to."""
+    suffix = path.suffix.lower()
+    if suffix not in WRITERS:
+        raise FileError(f"Cannot write {path}: its name must end in {', '.join(WRITERS)}.")
+    if path.is_dir() and not _is_our_mask(path):
+        raise FileError(f"Cannot write {path}: a folder with other contents has that name.")
+    return suffix

@@ -8,8 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from segapp.core.arrays import Array
+from segapp.core.derived import at_level, flattened
 from segapp.core.errors import FileError, SegappError
-from segapp.core.image import Image, Level, Scene
+from segapp.core.image import Image, Level, Scene, Stack
 from segapp.core.project import Source
 from segapp.io.arrays import as_pixel_size
 
@@ -45,6 +46,8 @@ def open_image(
     scene: int = 0,
     axes: str | None = None,
     pixel_size_um: float | Sequence[float] | None = None,
+    stack: Stack = "3d",
+    level: int = 0,
 ) -> Image:
     """Open a microscope file. Only its description is read until pixels are asked for.
 
@@ -56,14 +59,19 @@ def open_image(
         Overrides the file's: one of T, Z, Y, X and C for each axis in `Image.axes`.
     pixel_size_um
         Overrides the file's: one number, (Y, X) or (Z, Y, X).
+    stack
+        "planes" makes each plane of a Z-stack a frame; "projection" takes the maximum along Z.
+    level
+        Which resolution of a pyramid counts as the image; 0 is the finest.
     """
-    return open_source(Source(Path(path), scene, axes, as_pixel_size(pixel_size_um)))
+    return open_source(Source(Path(path), scene, axes, as_pixel_size(pixel_size_um), stack, level))
 
 
 def open_source(source: Source) -> Image:
     path = source.path.parent if source.path.name in ZARR_MARKERS else source.path
     stored = read_scene(path, source.scene)
-    return Image(stored, path, source.scene, source.axes, source.pixel_size_um)
+    image = Image(stored, path, source.scene, source.axes, source.pixel_size_um)
+    return flattened(at_level(image, source.level), source.stack)
 
 
 def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:
@@ -72,6 +80,12 @@ def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:
         options = {"as_labels": True} if as_labels and name in ("tiff", "picture") else {}
         stored: Scene = import_module(f"segapp.io.readers.{name}").read(path, scene, **options)
     return replace(stored, levels=tuple(_guarded(level, path) for level in stored.levels))
+
+
+def may_hold_scenes(path: Path) -> bool:
+    return not any(
+        path.suffix.lower() in f.suffixes for f in FORMATS if f.reader in ("picture", "mrc")
+    )
 
 
 def is_zarr(path: Path) -> bool:

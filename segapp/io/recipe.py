@@ -16,19 +16,26 @@ FORMAT = 1
 _LARGEST = 1 << 20
 
 
-def recipe_text(settings: Settings | None) -> str:
-    """A recipe, which is also how exports record what made them."""
-    values = {"format": FORMAT, **settings.as_dict()} if settings else {}
+def recipe_text(settings: Settings | None, model: str | None = None) -> str:
+    """A recipe, which is also how exports record what made them.
+
+    `model` is a preset's name, or a model file's path from the recipe's folder.
+    """
+    values = (
+        {"format": FORMAT, **({"model": model} if model else {}), **settings.as_dict()}
+        if settings
+        else {}
+    )
     return f"# Made by segapp {__version__}\n" + tomli_w.dumps(values)
 
 
-def save_recipe(path: Path, settings: Settings, keep: Iterable[Path | None] = ()) -> None:
+def write_recipe(path: Path, text: str, keep: Iterable[Path | None] = ()) -> None:
     with writing(path, keep) as draft:
-        draft.write_text(recipe_text(settings), "utf-8")
+        draft.write_text(text, "utf-8")
 
 
-def load_recipe(path: Path) -> Settings:
-    """Read a recipe; settings that it leaves out keep their defaults."""
+def load_recipe(path: Path, base: Settings) -> tuple[Settings, str | None]:
+    """Read the settings, of which those left out are as in `base`, and any model's name."""
     with reading(path):
         if path.stat().st_size > _LARGEST:
             raise FileError(f"{path} is no recipe: it is larger than {_LARGEST >> 20} MiB.")
@@ -45,7 +52,8 @@ def load_recipe(path: Path) -> Settings:
         raise FileError(
             f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp."
         )
+    model = str(values.pop("model", "")) or None
     try:
-        return Settings().replace(**values)
+        return base.replace(**values), model
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None

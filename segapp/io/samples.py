@@ -12,3 +12,7 @@ def sample_images() -> dict[str, Path]:
     folder = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "sample_images"
     images = [path for path in sorted(folder.glob("*")) if path.suffix in (".png", ".tif")]
     return {path.stem: path for path in images if path.with_suffix(".toml").exists()}
+
+
+def sample_title(name: str) -> str:
+    return name.replace("_", " ").capitalize()

@@ -69,3 +69,22 @@ class LineLayer:
         if len(line) < pixels.size / 8:  # there is room for bolder lines
             pixels[y + 1, x] = pixels[y, x + 1] = colours
         return pixels
+
+
+@dataclass(frozen=True, eq=False)
+class ShiftedLayer:
+    """A layer that covers only a part of the image."""
+
+    layer: Layer
+    corner: tuple[int, int]
+    shape: tuple[int, ...]
+
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        pixels = np.zeros((len(ys), len(xs)), np.uint32)
+        ys, xs = ys - self.corner[0], xs - self.corner[1]
+        rows, columns = (
+            slice(*v.searchsorted([0, n])) for v, n in zip((ys, xs), self.shape, strict=True)
+        )
+        if pixels[rows, columns].size:
+            pixels[rows, columns] = self.layer.draw(ys[rows], xs[columns])
+        return pixels

@@ -5,6 +5,8 @@ import colorsys
 import numpy as np
 
 from segapp.core.arrays import Array, Floats
+from segapp.core.image import Colour
+from segapp.core.project import ClassStyle
 
 # Hues a golden angle apart, so that any few in a row are easy to tell apart.
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
@@ -20,3 +22,8 @@ def ramp(fractions: Floats, stops: Array = SEQUENTIAL) -> Array:
     places = np.linspace(0, 1, len(stops))
     fractions = np.nan_to_num(fractions)
     return np.stack([np.interp(fractions, places, part) for part in stops.T], -1).astype(np.uint8)
+
+
+def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:
+    red, green, blue = COLOURS[(label - 1) % len(COLOURS)].tolist()
+    return (classes[label - 1].colour if 0 < label <= len(classes) else None) or (red, green, blue)

@@ -6,16 +6,27 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from segapp.core.arrays import Array, Ints
+from segapp.core.arrays import Array, Floats, Ints
+from segapp.core.project import UNTOUCHED, Edit
 from segapp.render.display import Pixels, channels_of, pack
-from segapp.render.layers import LabelLayer, Layer, LineLayer
+from segapp.render.layers import LabelLayer, Layer, LineLayer, ShiftedLayer
 from segapp.render.palette import DIVERGING, ramp
 
 if TYPE_CHECKING:
     from segapp.engine.pipeline import Pipeline
 
-ViewName = Literal["segments", "side by side", "superpixels", "graph", "eigenvector"]
+ViewName = Literal[
+    "segments", "side by side", "superpixels", "graph", "eigenvector", "doubt", "errors"
+]
 Style = Literal["fill", "outline", "mean colour"]
+
+
+ERROR_COLOURS = {
+    "missed": (240, 50, 50),
+    "extra": (60, 130, 255),
+    "merged": (255, 170, 0),
+    "split": (200, 80, 255),
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,9 @@ class View:
     opacity: float = 0.3
     eigenvector: int = 2
     """Counted from 1, as in the plot of the spectrum."""
+    colour_by: str | None = None
+    """A column of the measurements."""
+    show_strokes: bool = False
 
 
 def segment_layer(labels: Ints, colours: Array, picture: Pixels, view: View) -> LabelLayer:
@@ -67,6 +81,46 @@ def highlight_layer(labels: Ints, chosen: Sequence[int]) -> LabelLayer:
     white = np.array([255, 255, 255])
     fills[list(chosen)], edges[list(chosen)] = pack(white, 110), pack(white)
     return LabelLayer(labels, fills, edges)
+
+
+def preview_layer(edit: Edit, z: int) -> Layer:
+    """What a gesture would do: its parts outlined in white, and what it would remove in red."""
+    depth = z - edit.corner[0]
+    pins = edit.pins[depth] if 0 <= depth < len(edit.pins) else np.full((1, 1), UNTOUCHED)
+    colours = np.array(
+        [(0, 0, 0), (255, 60, 60), *[(255, 255, 255)] * max(int(edit.pins.max()), 0)]
+    )
+    layer = LabelLayer(
+        np.pad(pins.astype(np.int32) + 1, 1), _table(colours, 0.25), _table(colours, 1)
+    )
+    return ShiftedLayer(layer, (edit.corner[1] - 1, edit.corner[2] - 1), layer.labels.shape)
+
+
+def stroke_layer(strokes: Ints, colours: Array) -> LabelLayer:
+    return LabelLayer(strokes, _table(colours, 0.9), _table(np.full_like(colours, 255), 1))
+
+
+def doubt_layer(labels: Ints, doubts: Floats, outlined: bool = False) -> LabelLayer:
+    """The more doubt, the redder."""
+    levels = np.nan_to_num(np.append(0, doubts)).clip(0, 1)
+    fills = pack(np.broadcast_to(ERROR_COLOURS["missed"], (len(levels), 3)), 220 * levels)
+    return LabelLayer(
+        labels, fills, _table(np.full((len(levels), 3), 200), 0.5) if outlined else None
+    )
+
+
+def error_layers(truth: Ints, labels: Ints, errors: dict[str, Ints]) -> list[Layer]:
+    """Errors filled in by kind, among the outlines of everything that was found."""
+    layers: list[Layer] = []
+    for plane, kinds in (truth, ("missed", "split")), (labels, ("extra", "merged")):
+        fills = np.zeros(
+            max(plane.max(), *(errors[kind].max(initial=0) for kind in kinds)) + 1, np.uint32
+        )
+        for kind in kinds:
+            fills[errors[kind]] = pack(np.array(ERROR_COLOURS[kind]), 170)
+        edges = _table(np.full((len(fills), 3), 255), 0.6) if plane is labels else None
+        layers.append(LabelLayer(plane, fills, edges))
+    return layers
 
 
 def _table(colours: Array, opacity: float) -> Pixels:

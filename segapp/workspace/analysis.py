@@ -1,111 +1,89 @@
-"""From what the user has chosen to what the window draws. Runs on the analysis thread."""
+"""From what the user has chosen to what the window draws. Runs on worker threads."""
 
+import threading
 import time
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-
-from segapp.core.arrays import Array
-from segapp.core.settings import FIELDS, Settings
+from segapp.core.errors import ImageError
+from segapp.core.settings import FIELDS
 from segapp.engine.cache import StageCache
 from segapp.render.display import ChannelDisplay, Pixels, composite
-from segapp.render.layers import Layer
-from segapp.render.palette import COLOURS
-from segapp.render.views import View, method_layers, segment_layer
-from segapp.workspace.frame import Frame
+from segapp.workspace.frame import Frame, Region
+from segapp.workspace.outcome import Outcome, Request
 
-if TYPE_CHECKING:
-    from segapp.engine.result import Result
-    from segapp.render.colouring import Colouring
+if TYPE_CHECKING:  # imported on the workers, so that the window need not wait for Numba and SciPy
+    from segapp.engine.editing.editor import Editor
+    from segapp.workspace.shown import Shown
 
-
-@dataclass(frozen=True)
-class Request:
-    frame: Frame
-    settings: Settings
-    z: int
-    displays: tuple[ChannelDisplay, ...]
-    view: View
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    request: Request
-    result: "Result"
-    colours: Array
-    """RGB for each label."""
-    layers: list[Layer]
-    used: dict[str, Any]
-    """The value of each setting that applies, as it was worked out."""
-    seconds: float
-
-    @property
-    def summary(self) -> str:
-        count, nodes = len(self.colours) - 1, len(self.result.pipeline.superpixels)
-        found = counted(count, self.request.settings.mode)
-        return f"{found} · {counted(nodes, 'superpixels')} · {self.seconds * 1000:,.0f} ms"
-
-
-def counted(count: int, plural: str) -> str:
-    singular = "class" if plural == "classes" else plural.removesuffix("s")
-    return f"{count:,} {singular if count == 1 else plural}"
+T = TypeVar("T")
+Pictures = tuple[tuple[Region, Pixels], ...]
+"""What to draw and where, from the back to the front; the last is the analysed part."""
 
 
 class Analyst:
-    """Holds what successive requests share: the stages' cache, and the last colours."""
+    """Holds what successive requests share: the stages' cache and the labels on show."""
 
     def __init__(self) -> None:
-        self._cache = StageCache()
+        self.cache = StageCache()
         self._pictures = StageCache(most_entries=2)
-        self._last: tuple[Result, Colouring, float] | None = None
+        self._lock = threading.Lock()
+        self._shown: Shown | None = None
+        self._inputs: object = None
+        self._seconds = 0.0
 
-    def picture(self, frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pixels:
-        """The image as it is displayed. Safe to call from any thread."""
-        return self._pictures(_picture, frame, z, displays)
+    def pictures(self, frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:
+        return self._pictures(_pictures, frame, z, displays)
 
     def analyse(self, request: Request) -> Outcome:
-        result, colouring, seconds = self._segment(request)
-        pipeline, z, view = result.pipeline, request.z, request.view
-        colours = COLOURS[colouring.choices]
-        picture = self.picture(request.frame, z, request.displays)
-        layers: list[Layer]
-        if view.name in ("segments", "side by side"):
-            layers = [segment_layer(pipeline.labels[z], colours, picture, view)]
-        else:
-            layers = method_layers(pipeline, pipeline.superpixel_labels[z], picture, view)
-        names = [name for name, field in FIELDS.items() if field.applies(request.settings)]
-        return Outcome(request, result, colours, layers, pipeline.resolve(names), seconds)
+        from segapp.workspace.overlays import overlay
 
-    def _segment(self, request: Request) -> "tuple[Result, Colouring, float]":
-        # Imported here, on the worker, so that the window need not wait for Numba and SciPy.
-        from segapp.engine.pipeline import Pipeline
-        from segapp.engine.result import Result
-        from segapp.render.colouring import colour_labels
+        picture = self.pictures(request.frame, request.z, request.displays)[-1][1]
+        with self._lock:
+            shown = self._update(request)
+            result, numbering = shown.result, shown.numbering()
+            colours = shown.colours(request.project.classes)
+            layers = overlay(request, shown, colours, picture)
+            used = result.pipeline.resolve(filter(result.pipeline.uses, FIELDS))
+            return Outcome(
+                request, result, shown.labels, numbering, colours, layers, used, self._seconds
+            )
 
-        volume, last = request.frame.volume, self._last
-        if last and (last[0].pipeline.volume, last[0].pipeline.settings) == (
-            volume,
-            request.settings,
-        ):
-            return last
-        start = time.perf_counter()
-        result = Result(request.frame.image, Pipeline(volume, request.settings, self._cache))
-        colouring = colour_labels(result.pipeline.runs, result.pipeline.labels, last and last[1])
-        self._last = result, colouring, time.perf_counter() - start
-        return self._last
+    def with_editor(self, request: Request, gesture: "Callable[[Editor], T]") -> T:
+        """Work out a gesture on the labels as they stand."""
+        from segapp.engine.editing.editor import Editor
+
+        if request.frame.is_part:
+            raise ImageError(
+                "An image that is done in tiles cannot be corrected by hand. Choose a coarser "
+                "resolution in the Image tab."
+            )
+        with self._lock:
+            shown = self._update(request)
+            return gesture(
+                Editor(shown.result.pipeline, shown.corrected, request.frame.t, request.z)
+            )
+
+    def _update(self, request: Request) -> "Shown":
+        from segapp.batch.frames import frame_result
+        from segapp.workspace.shown import Shown
+
+        project, entry, frame = request.project, request.entry, request.frame
+        saved = project.saved_mask(entry, frame.t)
+        inputs = frame, project.inputs(entry), id(saved)
+        if self._shown is None or inputs != self._inputs:
+            start = time.perf_counter()
+            result = frame_result(project, entry, frame.image, frame.t, frame.volume, self.cache)
+            self._shown, self._inputs = Shown(result, self._shown), inputs
+            self._seconds = time.perf_counter() - start
+        self._shown.follow(entry.edits_for(project.settings.mode, frame.t))
+        if self._shown.result.class_names != project.class_names:
+            self._shown.result = self._shown.result.with_edits(
+                self._shown.result.edits, project.class_names
+            )
+        return self._shown
 
 
-def _picture(frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pixels:
-    return composite(frame.volume.data[z], displays)
-
-
-def warm_up() -> None:
-    """Load, or on the very first launch compile, what a first result needs."""
-    from segapp.core.volume import Volume
-    from segapp.engine.pipeline import Pipeline
-    from segapp.render.colouring import colour_labels
-
-    noise = np.random.default_rng(0).integers(0, 255, (1, 64, 64, 3), np.uint8)
-    pipeline = Pipeline(Volume(noise, ("r", "g", "b"), is_rgb=True), Settings(n_clusters=2))
-    colour_labels(pipeline.runs, pipeline.labels, None)
+def _pictures(frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:
+    planes = *frame.backdrops, (frame.region, frame.volume.data[z])
+    return tuple((region, composite(plane, displays)) for region, plane in planes)

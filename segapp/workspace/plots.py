@@ -1,12 +1,12 @@
 """The numbers behind the plots of the method, worked out off the window's thread."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from segapp.core.arrays import Array, Floats, Labels
-from segapp.workspace.analysis import Outcome
+from segapp.workspace.outcome import Outcome
 
 if TYPE_CHECKING:
     from segapp.engine.ncut import FiedlerSweep
@@ -38,7 +38,8 @@ def embedding_data(outcome: Outcome, across: int, up: int) -> EmbeddingData:
     pipeline = outcome.result.pipeline
     embedding = pipeline.spectrum_of(max(across, up, pipeline.embedding_dim)).embedding
     points = embedding[:, np.minimum([across, up], embedding.shape[1]) - 1]
-    return EmbeddingData(points, outcome.colours[pipeline.node_labels], pipeline.superpixel_labels)
+    colours = outcome.colours.take(pipeline.node_labels, axis=0, mode="clip")
+    return EmbeddingData(points, colours, pipeline.superpixel_labels)
 
 
 def fiedler_data(outcome: Outcome) -> "FiedlerSweep | None":
@@ -46,3 +47,30 @@ def fiedler_data(outcome: Outcome) -> "FiedlerSweep | None":
 
     graph = outcome.result.pipeline.graph
     return sweep_fiedler(graph) if len(graph) > 1 else None
+
+
+@dataclass(frozen=True, eq=False)
+class TableData:
+    columns: dict[str, Array]
+    labels: Labels
+    centres: Floats
+    """(z, y, x) of each label's bounding box."""
+
+
+def table_data(outcome: Outcome) -> TableData:
+    result = outcome.result
+    columns = result.measure()
+    return TableData(columns, result.stack, result.runs.bounds(len(columns["label"])).mean(1))
+
+
+def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | None:
+    """The figures against the true mask, and what limits them."""
+    from segapp.engine.scores import compare, what_limits
+
+    truth, result = outcome.request.truth, outcome.result
+    if truth is None:
+        return None
+    verdict = what_limits(
+        truth, result.stack, result.pipeline.superpixel_labels, outcome.request.settings.mode
+    )
+    return compare(truth, result.stack).figures(), verdict

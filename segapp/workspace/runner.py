@@ -39,6 +39,7 @@ class Runner:
         self._post, self._thread = post, ThreadPoolExecutor(1, "segapp-runner")
         self._waiting: deque[_Job] = deque(maxlen=None if keep_all else 1)
         self._running: Progress | None = None
+        self._is_closed = False
 
     @property
     def busy(self) -> bool:
@@ -47,6 +48,8 @@ class Runner:
     def submit(
         self, activity: str, work: Callable[[], T], done: Callable[[T], object] = lambda _: None
     ) -> None:
+        if self._is_closed:
+            return
         self._waiting.append(_Job(activity, work, done))
         if not self.busy:
             self._start_next()
@@ -57,8 +60,17 @@ class Runner:
         if self._running:
             self._running.cancelled = True
 
+    def finish(self) -> None:
+        """Do all that was asked for, and wait for it. Its results still arrive as usual."""
+        while self._waiting:
+            job = self._waiting.popleft()
+            self._thread.submit(self._run, job, Progress(), False)
+        if not self._is_closed:
+            self._thread.submit(lambda: None).result()
+
     def close(self) -> None:
         self.cancel()
+        self._is_closed = True
         self._thread.shutdown()
 
     def _start_next(self) -> None:
@@ -70,7 +82,7 @@ class Runner:
             self._thread.submit(self._run, job, self._running)
         self.changed.emit()
 
-    def _run(self, job: _Job, progress: Progress) -> None:
+    def _run(self, job: _Job, progress: Progress, is_in_turn: bool = True) -> None:
         deliver: Callable[[], object]
         try:
             with progress.watching():
@@ -79,7 +91,7 @@ class Runner:
             if not isinstance(error, SegappError | Cancelled):
                 logging.getLogger("segapp").exception("%s failed", job.activity)
             deliver = partial(self.failed.emit, error)
-        self._post(partial(self._finish, progress, deliver))
+        self._post(partial(self._finish, progress, deliver) if is_in_turn else deliver)
 
     def _report(self, activity: str, fraction: float | None) -> None:
         self.activity, self.fraction = activity, fraction

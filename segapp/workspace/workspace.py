@@ -1,20 +1,25 @@
 """The state behind the window, and the commands that change it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from segapp.core.arrays import Labels
 from segapp.core.errors import SegappError, SettingsError
-from segapp.core.project import Entry, Project, Source
+from segapp.core.model import Model
+from segapp.core.project import Entry, Project
 from segapp.core.settings import Settings
 from segapp.core.volume import channel_indices
-from segapp.render.display import ChannelDisplay, Pixels
+from segapp.render.display import ChannelDisplay
 from segapp.render.views import View
-from segapp.workspace.analysis import Analyst, Outcome, Request, warm_up
+from segapp.workspace.analysis import Analyst, Pictures
 from segapp.workspace.events import Event
-from segapp.workspace.frame import Frame, load_frame
+from segapp.workspace.frame import Frame, Region, load_frame
+from segapp.workspace.history import History
+from segapp.workspace.outcome import Outcome, Request
 from segapp.workspace.runner import Post, Runner
+from segapp.workspace.warm_up import warm_up
 
 
 class Workspace:
@@ -24,55 +29,112 @@ class Workspace:
     """
 
     def __init__(self, post: Post) -> None:
-        self.project, self.index = Project(), 0
+        self.project, self.index, self.history = Project(), 0, History()
         self.frame: Frame | None = None
         self.z = 0
         self.displays: tuple[ChannelDisplay, ...] = ()
         self.view = View()
-        self.picture: Pixels | None = None
+        self.truth: Labels | None = None
+        self.pictures: Pictures = ()
         self.outcome: Outcome | None = None
+        self.gesture: object = None
+        """Set to any new object while a slider is held, so that the drag is one step to undo."""
 
+        self.started: Event[[]] = Event()
+        """Another project has taken the place of the last."""
         self.project_changed: Event[[]] = Event()
         self.frame_changed: Event[[]] = Event()
         self.picture_changed: Event[[]] = Event()
+        self.view_changed: Event[[]] = Event()
         self.outcome_changed: Event[[]] = Event()
+        self.runner_changed: Event[[]] = Event()
         self.failed: Event[[Exception]] = Event()
         self.informed: Event[[str]] = Event()
 
-        self.loading, self.painting, self.analysing, self.detailing = (
-            Runner(post) for _ in range(4)
-        )
-        self.writing = Runner(post, keep_all=True)
-        self.runners = [self.writing, self.loading, self.analysing, self.painting, self.detailing]
-        for runner in self.runners:
-            runner.failed.connect(self.failed.emit)
-        self.analyst = Analyst()
-        self._is_warm = False
+        self.post, self.analyst = post, Analyst()
+        self.runners: list[Runner] = []
+        self.writing = self.add_runner(keep_all=True)
+        self.loading, self.analysing = self.add_runner(), self.add_runner()
+        self.painting, self.detailing = self.add_runner(), self.add_runner()
+        self._warming = Runner(post)
+        self._in_view: Region | None = None
+        self._is_warm = self._has_warmed = False
+
+    def add_runner(self, keep_all: bool = False) -> Runner:
+        runner = Runner(self.post, keep_all)
+        runner.failed.connect(self.failed.emit)
+        runner.changed.connect(self.runner_changed.emit)
+        self.runners.append(runner)
+        return runner
 
     @property
     def settings(self) -> Settings:
         return self.project.settings
 
     @property
+    def entry(self) -> Entry:
+        return self.project.entries[self.index]
+
+    @property
     def busy(self) -> bool:
         return any(runner.busy for runner in self.runners)
 
     def warm_up(self) -> None:
-        self.analysing.submit("", warm_up)
+        if not self._has_warmed:
+            self._has_warmed = True
+            self._warming.submit("", warm_up)
 
-    def open(self, path: Path, settings: Settings | None = None) -> None:
-        """Start on another image, with the present settings unless others are given."""
-        project = Project((Entry(Source(path.absolute())),), settings or self.settings)
-        self._load(project, 0, t=0, reuse=False)
+    def start(self, project: Project, then: Callable[[], object] = lambda: None) -> None:
+        """Put another project in place of this one, once its first image has opened."""
+
+        def begin(frame: Frame) -> None:
+            self.project, self.history = project, History()
+            self._show_frame(0, frame)
+            self.started.emit()
+            then()
+
+        self._load(project.entries[0], 0, begin, reuse=False)
+
+    def go_to_image(self, index: int) -> None:
+        if 0 <= index < len(self.project.entries):
+            self._load(self.project.entries[index], 0, partial(self._show_frame, index))
+
+    def go_to_scene(self, scene: int) -> None:
+        """Each scene is an image of its own in the project, with its own corrections."""
+        sources = [entry.source for entry in self.project.entries]
+        wanted = replace(self.entry.source, scene=scene, axes=None, level=0)
+        known = [i for i, s in enumerate(sources) if (s.path, s.scene) == (wanted.path, scene)]
+        if not known:
+            self.amend(replace(self.project, entries=(*self.project.entries, Entry(wanted))))
+        self.go_to_image(known[0] if known else len(sources))
 
     def reread(self, **changes: Any) -> None:
-        """Read the image with another scene, axes or pixel size."""
-        if self.frame:
-            source = replace(self.frame.source, **changes)
-            self._load(self.project.with_entry(self.index, source=source), self.index, self.frame.t)
+        """Read the image in another way. Work that would no longer fit it is set aside, undoably."""
+        entry, index = self.entry, self.index
+        source = replace(entry.source, **changes)
+        entry = (
+            replace(entry, source=source) if set(changes) == {"pixel_size_um"} else Entry(source)
+        )
+
+        def adopt(frame: Frame) -> None:
+            if self.entry.edits and not entry.edits:
+                self.informed.emit(
+                    "Your corrections do not fit the image read this way. Undo brings them back."
+                )
+            self.history.record((self.project, index))
+            self.project = self.project.with_entry(index, **vars(entry))
+            self._show_frame(index, frame)
+
+        self._load(entry, self.frame.t if self.frame else 0, adopt)
 
     def go_to_time(self, t: int) -> None:
-        self._load(None, self.index, t)
+        self._load(self.entry, t, partial(self._show_frame, self.index))
+
+    def look_at(self, region: Region) -> None:
+        """Of a large image, analyse what has come into view."""
+        if self.frame and self.frame.is_part and region != self._in_view and all(region):
+            self._in_view = region
+            self.go_to_time(self.frame.t)
 
     def go_to_plane(self, z: int) -> None:
         self.z = z
@@ -84,50 +146,80 @@ class Workspace:
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
+        self.view_changed.emit()
         self._analyse()
 
     def change(self, **changes: object) -> None:
         """Change some settings. An impossible value is reported, and changes nothing."""
         try:
-            self.adopt(self.settings.replace(**changes))
+            self.adopt(self.settings.replace(**changes), self.project.model)
         except SegappError as error:
             self.failed.emit(error)
             self.project_changed.emit()
 
-    def adopt(self, settings: Settings) -> None:
+    def adopt(self, settings: Settings, model: Model | None) -> None:
         if self.frame:
             channel_indices(self.frame.image.channel_names, settings.channels)
-        if settings != self.settings:
-            self.project = replace(self.project, settings=settings)
-            self.project_changed.emit()
+        if (settings, model) != (self.settings, self.project.model):
+            project = replace(self.project, settings=settings)
+            self.commit(project if model is project.model else project.with_method(settings, model))
+
+    def commit(self, project: Project) -> None:
+        """Make a change that can be undone."""
+        self.history.record((self.project, self.index), self.gesture)
+        self.amend(project)
+
+    def amend(self, project: Project) -> None:
+        """Make a change that belongs to the last step."""
+        self.project = project
+        self.project_changed.emit()
+        if self.frame and not self.frame.suits(self.entry):
+            self.go_to_time(self.frame.t)
+        else:
             self._analyse()
+
+    def undo(self, forward: bool = False) -> None:
+        if state := self.history.step(self.project, forward):
+            project, index = state
+            # Scenes that were opened since then stay in the list.
+            added = self.project.entries[len(project.entries) :]
+            self.index = index
+            self.amend(replace(project, entries=project.entries + added))
 
     def request(self) -> Request | None:
         """All that decides what is shown, as it stands now."""
-        if self.frame is None:
+        if self.frame is None or not self.frame.suits(self.entry):
             return None
-        return Request(self.frame, self.settings, self.z, self.displays, self.view)
-
-    def close(self) -> None:
-        for runner in self.runners:
-            runner.close()
-
-    def _load(self, project: Project | None, index: int, t: int, reuse: bool = True) -> None:
-        source = (project or self.project).entries[index].source
-        self.loading.submit(
-            f"Opening {source.path.name}",
-            partial(load_frame, source, t, self.frame if reuse else None),
-            partial(self._show_frame, project, index),
+        return Request(
+            self.project, self.entry, self.frame, self.z, self.displays, self.view, self.truth
         )
 
-    def _show_frame(self, project: Project | None, index: int, frame: Frame) -> None:
-        is_new = self.frame is None or self.frame.image is not frame.image
-        self.project, self.index, self.frame = project or self.project, index, frame
+    def close(self) -> None:
+        """What is being written is finished first."""
+        self.writing.finish()
+        for runner in (*self.runners, self._warming):
+            runner.cancel()
+        for runner in (*self.runners, self._warming):
+            runner.close()
+
+    def _load(
+        self, entry: Entry, t: int, done: Callable[[Frame], object], reuse: bool = True
+    ) -> None:
+        read = partial(load_frame, entry, t, self._in_view, self.frame if reuse else None)
+        self.loading.submit(f"Opening {entry.source.path.name}", read, done)
+
+    def _show_frame(self, index: int, frame: Frame) -> None:
+        last, self.index, self.frame = self.frame, index, frame
+        is_new = last is None or last.image is not frame.image
+        if self.entry.fingerprint != frame.fingerprint:
+            self.project = self.project.with_entry(index, fingerprint=frame.fingerprint)
+        if last is None or is_new or (last.t, last.region) != (frame.t, frame.region):
+            self.truth = None
         if is_new:
-            self.analysing.cancel()
-            self.painting.cancel()
+            for runner in (self.analysing, self.painting, self.detailing):
+                runner.cancel()
             self.z, self.displays = frame.volume.shape[0] // 2, frame.displays
-            self.picture = self.outcome = None
+            self.pictures, self.outcome, self._in_view = (), None, None
             self._drop_missing_channels(frame)
         self.frame_changed.emit()
         self.project_changed.emit()
@@ -146,12 +238,12 @@ class Workspace:
 
     def _repaint(self) -> None:
         if self.frame:
-            paint = partial(self.analyst.picture, self.frame, self.z, self.displays)
-            self.painting.submit("Drawing", paint, self._show_picture)
+            paint = partial(self.analyst.pictures, self.frame, self.z, self.displays)
+            self.painting.submit("Drawing", paint, self._show_pictures)
             self._analyse()
 
-    def _show_picture(self, picture: Pixels) -> None:
-        self.picture = picture
+    def _show_pictures(self, pictures: Pictures) -> None:
+        self.pictures = pictures
         self.picture_changed.emit()
 
     def _analyse(self) -> None:
@@ -162,4 +254,5 @@ class Workspace:
 
     def _show(self, outcome: Outcome) -> None:
         self.outcome, self._is_warm = outcome, True
+        self.warm_up()
         self.outcome_changed.emit()

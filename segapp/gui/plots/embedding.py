@@ -13,7 +13,7 @@ from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import MARK
 from segapp.gui.widgets import column, label, row
 from segapp.render.views import highlight_layer
-from segapp.workspace.analysis import Outcome
+from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import EmbeddingData, embedding_data
 
 _MOST_DOTS = 2000
@@ -55,8 +55,9 @@ class Tab(Detail):
 
     def _mark_pixel(self, pixel: tuple[int, int] | None) -> None:
         if self.isVisible() and self._is_current():
-            assert self.data
-            self._mark(int(self.data.superpixels[self.workspace.z][pixel]) if pixel else 0)
+            assert self.data and self.workspace.frame
+            local = self.workspace.frame.local(pixel)
+            self._mark(int(self.data.superpixels[self.workspace.z][local]) if local else 0)
 
     def _is_current(self) -> bool:
         frame = self.workspace.frame

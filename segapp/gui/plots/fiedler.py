@@ -12,7 +12,7 @@ from segapp.gui.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT, MARK
 from segapp.gui.widgets import row
-from segapp.workspace.analysis import Outcome
+from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import fiedler_data
 
 _LEAST = 1e-12  # stands in for 0 on the logarithmic axis

@@ -12,7 +12,7 @@ from segapp.gui.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT, MARK
 from segapp.gui.widgets import column
-from segapp.workspace.analysis import Outcome
+from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import SpectrumData, spectrum_data
 
 
@@ -33,10 +33,15 @@ class Tab(Detail):
         self.used.setData(numbers[:used], data.values[:used])
         self._unused.setData(numbers[used:], data.values[used:])
         self.gap.setValue(data.gap + 0.5)
+        is_objects = self.workspace.settings.mode == "objects"
+        self.gap.setVisible(not is_objects)
         self.plot.caption.setText(
-            f"Lowest eigenvalues. The gap (dashed) comes after {data.gap}. "
+            "Lowest eigenvalues: each separate clump of objects adds a 0."
+            if is_objects
+            else f"Lowest eigenvalues. The gap (dashed) comes after {data.gap}. "
             "Click one to embed in that many dimensions."
         )
 
     def _choose(self, point: QPointF) -> None:
-        self.workspace.change(method="kmeans", embedding_dim=min(max(1, round(point.x())), 500))
+        if self.workspace.settings.mode != "objects":
+            self.workspace.change(method="kmeans", embedding_dim=min(max(1, round(point.x())), 500))

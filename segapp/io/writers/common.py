@@ -1,11 +1,11 @@
 """A mask on its way to a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from segapp.core.arrays import Ints
+from segapp.core.arrays import Array, Ints
 from segapp.core.volume import PixelSize
 
 
@@ -21,6 +21,12 @@ class MaskExport:
     record: str
     """The version and settings that made the mask, as a recipe."""
     for_napari: bool = False
+    class_names: tuple[str, ...] | None = None
+    """If the labels are classes."""
+    tables: Sequence[Mapping[str, Array]] = ()
+    """Measurements for each frame."""
+    zoom: float = 1
+    """How many pixels of the file's full resolution one of the mask's spans."""
 
     @property
     def axes(self) -> str:

@@ -21,3 +21,6 @@ class Tool:
 
     def paint(self, painter: QPainter) -> None:
         pass
+
+    def leave(self) -> None:
+        """The pointer has left the canvas, or another tool was chosen."""

@@ -1,0 +1,54 @@
+"""Other ways of taking an image: at a coarser resolution, plane by plane, or projected."""
+
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from segapp.core.arrays import Array
+from segapp.core.errors import ImageError
+from segapp.core.image import Image, Level, Stack
+
+
+def at_level(image: Image, level: int) -> Image:
+    shapes = image.level_shapes
+    if not 0 <= level < len(shapes):
+        raise ImageError(
+            f"{image.name} has no level {level}: it has {len(shapes)}, counted from 0."
+        )
+    if level == 0:
+        return image
+    zoom, (z, y, x) = shapes[0][1] / shapes[level][1], image.pixel_size
+    size = z, y and y * shapes[0][0] / shapes[level][0], x and x * zoom
+    stored = replace(
+        image.stored,
+        levels=image.stored.levels[level:],
+        pixel_size_um=size,
+        finer_shapes=tuple(shapes[:level]),
+    )
+    return Image(stored, image.path, image.scene)
+
+
+def flattened(image: Image, stack: Stack) -> Image:
+    """A stack as frames of one plane each."""
+    if stack not in ("3d", "planes", "projection"):
+        raise ImageError(f"A stack is taken as '3d', 'planes' or 'projection', not {stack!r}.")
+    times, depth = image.sizes["T"], image.sizes["Z"]
+    if stack == "3d" or depth == 1:
+        return image
+    planes = depth if stack == "planes" else 1
+
+    def level(number: int, shape: tuple[int, int]) -> Level:
+        def read(key: tuple[slice, ...]) -> Array:
+            frame, y, x, channels = key
+            t, z = divmod(frame.start, planes)
+            zs = [z] if stack == "planes" else range(depth)
+            return reduce(np.fmax, (image.plane(t, z, y, x, number) for z in zs))[
+                None, ..., channels
+            ]
+
+        return Level((times * planes, *shape, image.sizes["C"]), read)
+
+    levels = tuple(level(*item) for item in enumerate(image.level_shapes))
+    stored = replace(image.stored, axes="TYXC", levels=levels, planes_per_time=planes)
+    return Image(stored, image.path, image.scene)

@@ -1,0 +1,1 @@
+"""Finding classes: like material, wherever it lies."""

@@ -1,0 +1,65 @@
+"""The pipeline for classes: the graph also joins superpixels that look alike."""
+
+import numpy as np
+
+from segapp.core.arrays import Floats, Ints
+from segapp.core.fields import AUTO
+from segapp.core.lazy import lazy
+from segapp.engine.classes.features import material_features, measure_roughness
+from segapp.engine.classes.likeness import Likeness, link_alike
+from segapp.engine.graph import Distances, Topology, connect
+from segapp.engine.pipeline import Pipeline
+
+_MOST_SUGGESTED = 8
+
+
+class ClassPipeline(Pipeline):
+    @property
+    def n_segments(self) -> int:
+        if self.settings.n_segments != AUTO:
+            return super().n_segments
+        return int(np.clip(self.pixel_count // 50, min(self.pixel_count, 100), 8000))
+
+    @lazy
+    def node_features(self) -> Floats:
+        touching = self.run(connect, len(self.superpixels), self.borders.pairs, reorder=False)
+        roughness = self.run(measure_roughness, self.features, self.superpixels, touching)
+        stains, texture = self.settings.stains, self.settings.texture
+        return self.run(
+            material_features, self.features, self.superpixels, roughness, stains, texture
+        )
+
+    @lazy
+    def likeness(self) -> Likeness:
+        return self.run(link_alike, self.node_features, self.borders.pairs)
+
+    @lazy
+    def topology(self) -> Topology:
+        return self.likeness.topology
+
+    @lazy
+    def distances(self) -> Distances:
+        return self.likeness.distances
+
+    @property
+    def weight_sigma(self) -> float:
+        chosen = self.settings.weight_sigma
+        return self.likeness.sigma if chosen == AUTO else chosen
+
+    @lazy
+    def gap(self) -> int:
+        """The widest step among the first few eigenvalues, relative to their size."""
+        values = self.spectrum_of(_MOST_SUGGESTED).values
+        if len(values) < 2 or np.ptp(self.node_features, axis=0).max() < 10:
+            return 1
+        return int(np.diff(np.log(values + 0.05 * values[-1] + 1e-9)).argmax()) + 1
+
+    @lazy
+    def node_labels(self) -> Ints:
+        """Classes are numbered from dark to bright, so that their order repeats."""
+        groups, areas = self.clusters - 1, self.superpixels.areas
+        means = self.superpixels.means
+        brightness = means[:, 0] if self.scaling.is_colour else means.mean(1)
+        order = np.argsort(np.bincount(groups, areas * brightness) / np.bincount(groups, areas))
+        labels: Ints = (np.argsort(order) + 1).astype(np.int32)[groups]
+        return labels

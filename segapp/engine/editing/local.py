@@ -1,0 +1,88 @@
+"""Small graphs around a gesture. They follow the labels as they stand, computed, drawn or loaded."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes
+from segapp.core.project import Box
+from segapp.engine.borders import find_borders
+from segapp.engine.graph import Graph, automatic_sigma, connect, neighbour_distances, weigh
+from segapp.engine.ncut import CutTree
+from segapp.engine.objects.foreground import Levels
+from segapp.engine.objects.links import valley_distances
+from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.engine.pipeline import Pipeline
+from segapp.engine.superpixels import Superpixels, find_superpixels
+
+
+@dataclass(frozen=True, eq=False)
+class LocalGraph:
+    superpixels: Superpixels
+    graph: Graph
+
+    def divide(self, leeway: float) -> Labels:
+        """Make the Fiedler cut, and any further cut that costs less than `leeway` times as much."""
+        tree = CutTree(self.graph, self.superpixels.areas, 0.75)
+        return self.superpixels.paint(
+            tree.halve() if leeway == 1 else tree.cut(leeway * tree.first_cost() + 1e-300)
+        )
+
+    def heat(self, node: int, time: float) -> Floats:
+        """Where heat from one node is after a time, by one implicit step of diffusion."""
+        laplacian = sparse.diags_array(self.graph.degrees()) - self.graph.matrix()
+        system = (sparse.eye_array(len(self.graph)) + time * laplacian).tocsc()
+        return np.atleast_1d(spsolve(system, np.arange(len(self.graph)) == node))
+
+
+def local_planes(pipeline: Pipeline, box: Box) -> Planes:
+    if isinstance(pipeline, ObjectPipeline):
+        return np.ascontiguousarray(pipeline.smoothed_signal[box][None], np.float32)
+    return np.ascontiguousarray(pipeline.smoothed[(slice(None), *box)])
+
+
+def local_superpixels(pipeline: Pipeline, box: Box, mask: Mask | None, size: float) -> Superpixels:
+    """Superpixels of about `size` pixels each."""
+    planes = local_planes(pipeline, box)
+    count = max(1, int(planes[0].size / max(size, 1)))
+    return find_superpixels(planes, planes, pipeline.volume.spacing, count, 15.0, mask, 3)
+
+
+def link_alike(
+    pipeline: Pipeline, box: Box, superpixels: Superpixels, looseness: float = 1
+) -> LocalGraph:
+    """Weights by likeness, as for regions, at `looseness` times the automatic σ."""
+    borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
+    distances = neighbour_distances(superpixels, borders, 1.0)
+    weights = weigh(distances, looseness * automatic_sigma(distances))
+    return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))
+
+
+def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
+    """The graph of one object or region."""
+    size = int(mask.sum())
+    if not isinstance(pipeline, ObjectPipeline):
+        return link_alike(pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2)
+    superpixels, planes = (
+        local_superpixels(pipeline, box, mask, size / 120),
+        local_planes(pipeline, box),
+    )
+    borders = find_borders(superpixels.runs, planes, pipeline.volume.spacing)
+    signal, floor = replace(pipeline.signal, values=planes[0]), np.full((1, 1, 1), planes.min())
+    half = (size / 2) ** (1 / signal.ndim)  # about the diameter of each of two parts
+    distances = valley_distances(
+        signal, planes[0], Levels(floor, floor, 0), superpixels, borders, half
+    )
+    return LocalGraph(
+        superpixels, Graph(connect(len(superpixels), borders.pairs), weigh(distances, 300))
+    )
+
+
+def strongest_neighbour(local: LocalGraph, node: int) -> int | None:
+    pairs: Ints = local.graph.topology.pairs
+    links = np.flatnonzero((pairs == node).any(1))
+    if not len(links):
+        return None
+    return int(pairs[links[local.graph.weights[links].argmax()]].sum()) - node

@@ -1,0 +1,108 @@
+"""Pixels that a gesture picks out, before anything is done with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from segapp.core.arrays import Mask
+from segapp.core.project import Box
+from segapp.engine.editing.local import link_alike, local_superpixels
+from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.engine.pipeline import Pipeline
+
+Point = tuple[float, float]
+"""(y, x) in image coordinates, in which pixel (0, 0) spans 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    box: Box
+    mask: Mask
+
+
+def box_around(
+    pipeline: Pipeline, z: int, points: Sequence[Point], reach: float, deep: bool = False
+) -> Box:
+    """The pixels within `reach` of some points: in plane `z`, or with `deep` above and below too."""
+    above = reach / pipeline.volume.spacing[0] if deep else 0
+    start = z - above, *(np.min(points, 0) - reach)
+    stop = z + above, *(np.max(points, 0) + reach)
+    limits = zip(np.floor(start), np.floor(stop) + 1, pipeline.volume.shape, strict=True)
+    return tuple(slice(int(np.clip(a, 0, n)), int(np.clip(b, 0, n))) for a, b, n in limits)
+
+
+def draw_path(box: Box, points: Sequence[Point], radius: float) -> Mask:
+    """A stroke with round ends, in every plane of a box."""
+    depth, height, width = (part.stop - part.start for part in box)
+    canvas = Image.new("L", (width, height))
+    draw = ImageDraw.Draw(canvas)
+    places = [(int(x // 1) - box[2].start, int(y // 1) - box[1].start) for y, x in points]
+    reach = int(radius)
+    draw.line(places * (2 if len(places) == 1 else 1), 1, 2 * reach + 1)
+    for place in places if reach else ():
+        draw.circle(place, reach, 1)
+    return np.broadcast_to(np.asarray(canvas).reshape(height, width) > 0, (depth, height, width))
+
+
+def brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
+    box = box_around(pipeline, z, points, radius)
+    return Selection(box, draw_path(box, points, radius))
+
+
+def snapping_brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
+    """The superpixels that a stroke's middle crosses, or that it half covers."""
+    size = pipeline.pixel_count / pipeline.n_segments
+    box = box_around(pipeline, z, points, radius + 3 * np.sqrt(size))
+    superpixels = pipeline.superpixel_labels[box]
+    if (
+        isinstance(pipeline, ObjectPipeline) and superpixels.size
+    ):  # its own cover only the foreground
+        superpixels = local_superpixels(pipeline, box, None, max(size, 9)).runs.paint()
+    ids, nodes = np.unique(superpixels, return_inverse=True)
+    covered = np.bincount(nodes[draw_path(box, points, radius)], minlength=len(ids))
+    is_chosen = 2 * covered > np.bincount(nodes.ravel())
+    is_chosen[nodes[draw_path(box, points, 0)]] = True
+    return Selection(box, (is_chosen & (ids > 0))[nodes])
+
+
+def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
+    """Where heat from a point has spread when, unhindered, it would have come `radius` pixels."""
+    reach = 2 ** np.ceil(
+        np.log2(max(2 * radius, 16))
+    )  # steps, so that the graph mostly holds still
+    box = box_around(pipeline, z, [origin], reach)
+    side = reach / 14
+    superpixels = local_superpixels(pipeline, box, None, side**2)
+    nodes = superpixels.runs.paint() - 1
+    seed = nodes[0, int(origin[0]) - box[1].start, int(origin[1]) - box[2].start]
+    heat = link_alike(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
+    order = np.argsort(-heat, kind="stable")
+    is_chosen = np.zeros(len(heat), bool)
+    is_chosen[order] = np.cumsum(superpixels.areas[order]) <= np.pi * radius**2
+    is_chosen &= heat > 0.15 * (heat @ heat) / heat.sum()
+    is_chosen[seed] = True
+    return Selection(box, is_chosen[nodes])
+
+
+def object_at(pipeline: ObjectPipeline, labels: np.ndarray, z: int, point: Point) -> Selection:
+    """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
+    diameter, spacing = pipeline.diameter, pipeline.volume.spacing
+    box = box_around(pipeline, z, [point], 1.3 * diameter, deep=True)
+    centre = z, int(point[0]), int(point[1])
+    grids = np.ogrid[box]
+    distances = np.sqrt(
+        sum(((g - c) * d) ** 2 for g, c, d in zip(grids, centre, spacing, strict=True))
+    )
+    values, is_free = pipeline.smoothed_signal[box], labels[box] == 0
+    core = is_free & (distances <= max(diameter / 8, 1))
+    peak, floor = np.median(values[core]), np.quantile(values[is_free], 0.2)
+    for share in (0.37, 0.5, 0.65, 0.8):
+        pieces = ndimage.label(is_free & (values > floor + share * (peak - floor)))[0]
+        piece = np.bincount(pieces[core], pieces[core] > 0).argmax()
+        spot = ndimage.binary_fill_holes(pieces == piece) & is_free
+        if piece and spot.sum() > 4 and distances[spot].max() < 1.25 * diameter:
+            return Selection(box, spot)
+    return Selection(box, is_free & (distances <= diameter / 2))

@@ -1,0 +1,1 @@
+"""Taught models: what they see of an image, how they learn, and their pipelines."""

@@ -1,0 +1,214 @@
+"""Learn an object model from images and their full masks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from segapp.core.arrays import Array, Floats, Ints, Labels
+from segapp.core.errors import ImageError
+from segapp.core.fields import AUTO
+from segapp.core.model import Network, ObjectModel
+from segapp.core.progress import checkpoint
+from segapp.core.settings import Settings
+from segapp.core.volume import Volume
+from segapp.engine.learning.augment import vary
+from segapp.engine.learning.network import fit
+from segapp.engine.learning.objects import (
+    TaughtObjectPipeline,
+    describe_blobs,
+    shape_pyramid,
+)
+from segapp.engine.learning.patches import describe_links, describe_places
+from segapp.engine.objects.links import link_geometry
+from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.engine.resample import values_at
+from segapp.engine.runs import encode
+from segapp.engine.scores import compare
+
+_CROP = 14  # diameters along the side of a training view
+_UNTAUGHT = Network((), ())
+_HIDDEN = 96, 32, 16
+_EPOCHS = 12
+_PLACES, _LINKS = 800, 400  # examples from each view
+_SPLITTINGS = 0, 0.5, -0.5, 1, -1, 1.5, 2, -2
+
+
+@dataclass(frozen=True, eq=False)
+class _Lesson:
+    """One plane, with its objects bright."""
+
+    signal: Floats
+    truth: Ints
+    """-1 outside the analysis area."""
+    diameter: float
+    polarity: str
+
+
+def teach_objects(examples: Sequence[tuple[Volume, Labels]], settings: Settings) -> ObjectModel:
+    """A model keeps the size and polarity of its examples, or learns to find them if they vary."""
+    settings = _with_best_channel(examples, settings)
+    lessons = [lesson for example in examples for lesson in _lessons(*example, settings)]
+    if not lessons:
+        raise ImageError("The masks hold no objects to learn from.")
+    diameters = [lesson.diameter for lesson in lessons]
+    is_general = max(diameters) > 3 * min(diameters) or len({x.polarity for x in lessons}) > 1
+    if is_general:
+        settings = settings.replace(diameter=AUTO, polarity=AUTO)
+    else:
+        typical = round(float(np.median(diameters)), 1)
+        settings = settings.replace(diameter=typical, polarity=lessons[0].polarity)
+    count, rng = int(np.clip(14 * len(lessons), 280, 7000)), np.random.default_rng(settings.seed)
+    model = ObjectModel(settings, _UNTAUGHT, _UNTAUGHT)
+
+    def views(count: int) -> Iterator[tuple[TaughtObjectPipeline, Ints]]:
+        return _views(lessons, count, is_general, model, rng)
+
+    model = replace(
+        model, foreground=_learn("the foreground", (_places(*v, rng) for v in views(count)))
+    )
+    model = replace(model, links=_learn("the links", (_links(*v, rng) for v in views(count))))
+    if is_general:
+        model = replace(
+            model, blobs=_learn("sizes", (x for v in views(count // 2) for x in _blobs(*v, rng)))
+        )
+    scores = np.sum([_scores_by_splitting(*view) for view in views(count // 10)], axis=0)
+    return replace(model, settings=settings.replace(splitting=_SPLITTINGS[scores.argmax()]))
+
+
+def _learn(name: str, examples: Iterator[tuple[Floats, Array]]) -> Network:
+    features, targets = zip(*examples, strict=True)
+    rows, answers = np.concatenate([part.T for part in features]), np.concatenate(targets)
+    del features
+    if answers.all() or not answers.any():  # no objects touch, say
+        weights = np.zeros((rows.shape[1], 1), np.float32)
+        return Network((weights,), (np.full(1, 8 if answers.all() else -8, np.float32),))
+    return fit(rows, answers, _HIDDEN, _EPOCHS, f"Learning {name}")
+
+
+def _scores_by_splitting(view: TaughtObjectPipeline, truth: Ints) -> list[float]:
+    trials = (view.settings.replace(splitting=splitting) for splitting in _SPLITTINGS)
+    pipelines = (TaughtObjectPipeline(view.volume, s, view.run, view.model) for s in trials)
+    return [compare(truth.clip(0), p.labels[0] * (truth >= 0)).f1() for p in pipelines]
+
+
+def _with_best_channel(examples: Sequence[tuple[Volume, Labels]], settings: Settings) -> Settings:
+    """Of several fluorescence channels, keep the one that best tells objects from background."""
+    volumes = [volume for volume, _ in examples]
+    if settings.channels != "all" or any(v.is_rgb or v.data.shape[3] == 1 for v in volumes):
+        return settings
+    if len({volume.data.shape[3] for volume in volumes}) > 1:
+        raise ImageError(
+            "The images have different numbers of channels. Choose the channel to use."
+        )
+    scores = np.zeros(volumes[0].data.shape[3])
+    for volume, truth in examples:
+        values, inside = (
+            np.nan_to_num(volume.data[:, ::3, ::3].astype(float)),
+            truth[:, ::3, ::3] > 0,
+        )
+        if inside.any() and not inside.all():
+            gap = values[inside].mean(0) - values[~inside].mean(0)
+            scores += np.abs(gap) / (values.std((0, 1, 2)) + 1e-30)
+    return settings.replace(channels=int(scores.argmax()))
+
+
+def _lessons(volume: Volume, truth: Labels, settings: Settings) -> Iterator[_Lesson]:
+    values = ObjectPipeline(volume, settings).combined.values
+    known = np.ones(truth.shape, bool) if volume.mask is None else volume.mask
+    inside, outside = known & (truth > 0), known & (truth == 0)
+    if not inside.any():
+        return
+    is_bright = not outside.any() or values[inside].mean() >= values[outside].mean()
+    for z in np.flatnonzero(inside.any((1, 2))):
+        pieces, count = encode(truth[z : z + 1] * known[z]).pieces()
+        areas = pieces.sizes(count)[1:]
+        area = np.quantile(areas, 0.5, weights=areas**0.25, method="inverted_cdf")
+        yield _Lesson(
+            values[z] if is_bright else 100 - values[z],
+            np.where(known[z], pieces.paint()[0], -1),
+            max(4.0, 2 * float(np.sqrt(area / np.pi))),
+            "bright" if is_bright else "dark",
+        )
+
+
+def _views(
+    lessons: list[_Lesson],
+    count: int,
+    is_general: bool,
+    model: ObjectModel,
+    rng: np.random.Generator,
+) -> Iterator[tuple[TaughtObjectPipeline, Ints]]:
+    """Pipelines on varied crops, each told a diameter that is somewhat off, with their truths."""
+    # Crowded images have more to teach, and so do those of the rarer polarity.
+    darks = np.array([lesson.polarity == "dark" for lesson in lessons])
+    odds = np.array([lesson.truth.max() for lesson in lessons]) ** 0.4
+    odds /= np.sqrt(np.where(darks, darks.sum(), (~darks).sum()))
+    for number, index in enumerate(rng.choice(len(lessons), count, p=odds / odds.sum())):
+        checkpoint("Looking at the examples", number / count)
+        lesson = lessons[index]
+        reach = round(_CROP * lesson.diameter / 2)
+        centre = np.unravel_index(rng.choice(np.flatnonzero(lesson.truth > 0)), lesson.truth.shape)
+        corner = [
+            max(0, min(c - reach, n - 2 * reach))
+            for c, n in zip(centre, lesson.truth.shape, strict=True)
+        ]
+        crop = tuple(slice(start, start + 2 * reach) for start in corner)
+        zoom = float(np.exp(rng.normal(0, 0.3 if is_general else 0.12)))
+        zoom = max(zoom, min(1.0, 7 / lesson.diameter))
+        signal, truth = vary(
+            lesson.signal[crop], lesson.truth[crop], zoom, 1 if is_general else 0.8, rng
+        )
+        diameter = lesson.diameter * zoom * float(np.exp(rng.normal(0, 0.18)))
+        settings = Settings(mode="objects", polarity="bright", diameter=max(diameter, 3))
+        volume = Volume(signal[None, :, :, None], ("signal",))
+        yield TaughtObjectPipeline(volume, settings, None, model), truth
+
+
+def _places(
+    view: TaughtObjectPipeline, truth: Ints, rng: np.random.Generator
+) -> tuple[Floats, Array]:
+    """Pixels near objects and on bright background are drawn most often: they are the hard ones."""
+    near = ndimage.maximum_filter(truth > 0, max(3, round(view.diameter / 2)))
+    odds = (truth >= 0) * (0.1 + near + ~near * view.smoothed_signal[0].clip(0, 50) / 50)
+    chosen = rng.choice(truth.size, _PLACES, p=(odds / odds.sum(dtype=float)).ravel())
+    points = np.column_stack(np.unravel_index(chosen, truth.shape)) + rng.uniform(
+        -0.3, 0.3, (len(chosen), 2)
+    )
+    return describe_places(view.pyramids[0], points, view.diameter), truth.ravel()[chosen] > 0
+
+
+def _links(
+    view: TaughtObjectPipeline, truth: Ints, rng: np.random.Generator
+) -> tuple[Floats, Array]:
+    """Each superpixel counts as part of the true object that is nearest to its centre."""
+    nearest = ndimage.distance_transform_edt(truth <= 0, return_indices=True)
+    centroids = view.superpixels.centroids[:, 1:]
+    owners = values_at(truth[tuple(nearest[1])], centroids)[view.borders.pairs]
+    is_known = (values_at(nearest[0], centroids) < view.diameter / 6)[view.borders.pairs].all(1)
+    is_same = owners[:, 0] == owners[:, 1]
+    chosen = np.concatenate(
+        [
+            rng.permutation(np.flatnonzero(is_known & (is_same == kind)))[:_LINKS]
+            for kind in (True, False)
+        ]
+    )
+    middles, steps = (
+        x[chosen, 1:] for x in link_geometry(view.superpixels, view.borders, view.signal)
+    )
+    steps = steps * rng.choice([-1, 1], (len(steps), 1))
+    shape = shape_pyramid(view.logits)
+    return describe_links(view.pyramids[0], shape, middles, steps, view.diameter), is_same[chosen]
+
+
+def _blobs(
+    view: TaughtObjectPipeline, truth: Ints, rng: np.random.Generator
+) -> Iterator[tuple[Floats, Array]]:
+    diameters = 2 * np.sqrt(np.bincount(truth.clip(0).ravel()) / np.pi)
+    for bright in (True, False):
+        chosen, features = describe_blobs(view.pyramids, view.survey, bright)
+        owners = values_at(truth.clip(0), view.survey.places[chosen, 1:]).astype(int)
+        fits = np.abs(np.log(view.survey.diameters[chosen] / (diameters[owners] + 1e-9))) < 0.35
+        some = rng.permutation(len(chosen))[: 150 if bright else 50]
+        yield features[:, some], (fits & (owners > 0) & bright)[some]

@@ -1,0 +1,236 @@
+"""The pipeline for objects: the graph covers only the foreground, and its cuts part the objects."""
+
+import numpy as np
+
+from segapp.core.arrays import Floats, Ints, Mask
+from segapp.core.fields import AUTO
+from segapp.core.lazy import lazy
+from segapp.engine.borders import Borders, find_borders
+from segapp.engine.graph import Distances, Graph, Topology, connect
+from segapp.engine.ncut import CutTree
+from segapp.engine.objects.foreground import (
+    Levels,
+    find_levels,
+    least_contrast,
+    threshold_foreground,
+)
+from segapp.engine.objects.links import SUPERPIXELS_ACROSS, valley_distances
+from segapp.engine.objects.signal import Signal, combine_channels, inverted
+from segapp.engine.objects.survey import Survey, survey_blobs
+from segapp.engine.pipeline import Pipeline
+from segapp.engine.resample import smooth, values_at
+from segapp.engine.spectrum import Spectrum
+from segapp.engine.superpixels import Superpixels, find_superpixels
+
+_CUT_THRESHOLDS = {2: 6.6, 3: 28.0}  # about half of what it costs to halve a typical round object
+_SIZE_BIAS = 0.1  # makes a clump cheaper to cut than a small object of the same shape
+_LARGE_CLUMP = 2000  # superpixels; smaller ones factor quickly in raster order
+
+
+class ObjectPipeline(Pipeline):
+    @lazy
+    def combined(self) -> Signal:
+        like = None if self.whole is self else self.whole.combined
+        return self.run(combine_channels, self.volume, self.scaling, like)
+
+    @property
+    def survey(self) -> Survey:
+        return self.run(survey_blobs, self.whole.combined)
+
+    @property
+    def guessed_polarity(self) -> str:
+        if self.settings.polarity != AUTO:
+            return self.settings.polarity
+        # In crowded tissue the gaps stand out as much as the nuclei, but a stain is always dark.
+        return "dark" if self.combined.is_stain or self.survey.skew < 0 else "bright"
+
+    @lazy
+    def polarity(self) -> str:
+        return self.guessed_polarity
+
+    @lazy
+    def signal(self) -> Signal:
+        return self.combined if self.polarity == "bright" else self.run(inverted, self.combined)
+
+    @property
+    def guessed_diameter(self) -> float:
+        if self.settings.diameter != AUTO:
+            return self.settings.diameter
+        return self.survey.typical_diameter(self.polarity == "bright")
+
+    @lazy
+    def diameter(self) -> float:
+        return self.guessed_diameter
+
+    @property
+    def typical_size(self) -> float:
+        """The pixels in a round object of the typical diameter."""
+        ball = np.pi / 4 if self.signal.ndim == 2 else np.pi / 6
+        return float(ball * self.diameter**self.signal.ndim / np.prod(self.signal.spacing))
+
+    @property
+    def sigma(self) -> float:
+        if self.settings.sigma != AUTO:
+            return self.settings.sigma
+        return round(min(max(0.7, self.diameter / 20), 20), 1)
+
+    @lazy
+    def smoothed_signal(self) -> Floats:
+        return self.run(smooth, self.signal.values, self.sigma, self.signal.spacing)
+
+    @lazy
+    def levels(self) -> Levels:
+        return self.run(find_levels, self.signal, self.smoothed_signal, self.diameter)
+
+    @lazy
+    def foreground(self) -> Mask:
+        return self.run(
+            threshold_foreground,
+            self.signal,
+            self.smoothed_signal,
+            self.levels,
+            self.whole.levels,
+            self.diameter,
+            self.settings.detection,
+        )
+
+    @property
+    def n_segments(self) -> int:
+        if self.settings.n_segments != AUTO:
+            return super().n_segments
+        side = max(self.diameter / SUPERPIXELS_ACROSS, 2)
+        size = np.prod([max(side / step, 1) for step in self.signal.spacing[-self.signal.ndim :]])
+        return int(np.clip(self.pixel_count / size, 1, 5_000_000))
+
+    @lazy
+    def superpixels(self) -> Superpixels:
+        return self.run(
+            _clipped_superpixels,
+            self.signal,
+            self.smoothed_signal,
+            self.foreground,
+            self.n_segments,
+            self.compactness,
+        )
+
+    @lazy
+    def borders(self) -> Borders:
+        return self.run(_borders, self.superpixels, self.smoothed_signal, self.signal)
+
+    @lazy
+    def topology(self) -> Topology:
+        return self.run(_topology, self.superpixels, self.borders)
+
+    @lazy
+    def distances(self) -> Distances:
+        return self.valley_distances
+
+    @property
+    def valley_distances(self) -> Distances:
+        return self.run(
+            valley_distances,
+            self.signal,
+            self.smoothed_signal,
+            self.levels,
+            self.superpixels,
+            self.borders,
+            self.diameter,
+        )
+
+    @property
+    def weight_sigma(self) -> float:
+        return 100.0 if self.settings.weight_sigma == AUTO else self.settings.weight_sigma
+
+    @lazy
+    def tree(self) -> CutTree:
+        return self.run(
+            _object_tree, self.graph, self.superpixels, self.typical_size, self.signal.ndim
+        )
+
+    def spectrum_of(self, count: int) -> Spectrum:
+        """Each clump of objects adds an eigenvalue 0."""
+        return (
+            super().spectrum_of(count)
+            if len(self.graph)
+            else Spectrum(np.zeros(0), np.zeros((0, 1)))
+        )
+
+    @lazy
+    def gap(self) -> int:
+        return int(
+            np.clip((self.spectrum_of(self.GAP_SEARCH).values < 0.01).sum(), 1, self.GAP_SEARCH)
+        )
+
+    @property
+    def cut_threshold(self) -> float:
+        return float(_CUT_THRESHOLDS[self.signal.ndim] * 2 ** (self.settings.splitting / 2))
+
+    @property
+    def smallest_share(self) -> float:
+        """Of the typical size."""
+        return 0.15 if self.signal.ndim == 2 else 0.05
+
+    @property
+    def min_size(self) -> int:
+        chosen = self.settings.min_size
+        return max(4, round(self.smallest_share * self.typical_size)) if chosen == AUTO else chosen
+
+    @property
+    def faintness(self) -> Floats:
+        """For each superpixel, from 0 to 1: how near it is to not being foreground."""
+        zoom = np.array(self.levels.contrast.shape) / self.volume.shape
+        contrasts = values_at(self.levels.contrast, (self.superpixels.centroids + 0.5) * zoom - 0.5)
+        least = least_contrast(self.whole.levels, self.settings.detection)
+        return least / np.maximum(contrasts, least)
+
+    def doubts(self) -> Floats:
+        """For each object, from 0 to 1: how nearly it was split, or lost to the background."""
+        labels, areas = self.node_labels, self.superpixels.areas
+        nearness = self.cut_threshold / self.tree.next_costs(self.cut_threshold)
+        sizes = np.bincount(labels, areas, 1)[1:]
+        faint, split = (
+            np.bincount(labels, areas * x, 1)[1:] / sizes for x in (self.faintness, nearness)
+        )
+        return np.maximum(faint, split**2)
+
+    def is_credible(self, parts: Ints) -> Mask | bool:
+        """Which parts of the foreground may be objects."""
+        return True
+
+    @lazy
+    def node_labels(self) -> Ints:
+        parts = self.tree.cut(self.cut_threshold)
+        sizes = np.bincount(parts, self.superpixels.areas, 1)
+        is_kept = (sizes >= max(self.min_size, 1)) & (sizes <= (self.settings.max_size or np.inf))
+        is_kept &= self.is_credible(parts)
+        if self.settings.edge_objects == "drop":
+            runs = self.superpixels.runs
+            is_kept[np.append(0, parts)[runs.labels[runs.on_edge(self.volume.area)]]] = False
+        labels: Ints = (np.cumsum(is_kept, dtype=np.int32) * is_kept)[parts]
+        return labels
+
+
+def _clipped_superpixels(
+    signal: Signal, smoothed: Floats, foreground: Mask, n_segments: int, compactness: float
+) -> Superpixels:
+    planes = smoothed[None].astype(np.float32, copy=False)
+    return find_superpixels(planes, planes, signal.spacing, n_segments, compactness, foreground, 1)
+
+
+def _borders(superpixels: Superpixels, smoothed: Floats, signal: Signal) -> Borders:
+    return find_borders(
+        superpixels.runs, smoothed[None].astype(np.float32, copy=False), signal.spacing
+    )
+
+
+def _topology(superpixels: Superpixels, borders: Borders) -> Topology:
+    topology = connect(len(superpixels), borders.pairs, reorder=False)
+    if np.bincount(topology.components(), minlength=1).max() > _LARGE_CLUMP:
+        return connect(len(superpixels), borders.pairs)
+    return topology
+
+
+def _object_tree(graph: Graph, superpixels: Superpixels, typical_size: float, ndim: int) -> CutTree:
+    """Areas are the masses. At this exponent a cut's cost depends on shape, and little on size."""
+    exponent = (ndim - 1) / ndim + _SIZE_BIAS
+    return CutTree(graph, superpixels.areas / typical_size, exponent, graph.topology.components())

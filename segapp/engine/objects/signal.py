@@ -1,0 +1,69 @@
+"""Reduce the chosen channels to one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import ndimage
+
+from segapp.core.arrays import Floats, Mask, Planes, Spacing
+from segapp.core.volume import Volume
+from segapp.engine.features import Scaling, scaled_planes
+from segapp.engine.scaling import Range, find_range
+
+_STAIN_MIX = np.array([1.15, -0.15, 0], np.float32)  # nuclear stains absorb red; eosin, green
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    values: Floats
+    """With axes (Z, Y, X), on a scale of about 0..100."""
+    range: Range
+    """Of the mixture, before it was scaled."""
+    spacing: Spacing
+    mask: Mask | None
+    is_stain: bool
+    """Whether this is a colour image on a light background."""
+
+    @property
+    def noise(self) -> float:
+        return 100 * self.range.noise / (self.range.high - self.range.low)
+
+    @property
+    def ndim(self) -> int:
+        return 3 if len(self.values) > 1 else 2
+
+
+def combine_channels(volume: Volume, scaling: Scaling, like: Signal | None = None) -> Signal:
+    """Mix the channels and scale the mixture: by itself, or as was done for `like`."""
+    planes = scaled_planes(volume, scaling)
+    is_stain = like.is_stain if like else scaling.is_colour and _is_lit(planes, volume.area)
+    if is_stain:
+        values = np.einsum("c,czyx->zyx", _STAIN_MIX, planes)
+    else:
+        values = planes[0] if len(planes) == 1 else planes.mean(0)
+    found = like.range if like else find_range(values, volume.area)
+    values = (values - np.float32(found.low)) * np.float32(100 / (found.high - found.low))
+    if volume.area is not None:
+        values = _filled_from_inside(values, volume.area)
+    return Signal(values, found, volume.spacing, volume.mask, is_stain)
+
+
+def _is_lit(rgb: Planes, area: Mask | None) -> bool:
+    some = rgb[:, :, ::8, ::8]
+    some = some[:, :, area[::8, ::8]] if area is not None and area[::8, ::8].any() else some
+    return bool(np.median(some.max(0)) > 30 and np.median(some.min(0)) > 8)
+
+
+def _filled_from_inside(values: Floats, area: Mask) -> Floats:
+    """Hide what lies outside the analysis area, without making an edge at its border."""
+    step = max(1, int(np.sqrt(area.size / 65_536)))
+    coarse = area[::step, ::step]
+    if not coarse.any():
+        coarse, step = area, 1
+    ys, xs = ndimage.distance_transform_edt(~coarse, return_distances=False, return_indices=True)
+    nearest = values[:, ys * step, xs * step].repeat(step, 1).repeat(step, 2)
+    return np.where(area, values, nearest[:, : area.shape[0], : area.shape[1]])
+
+
+def inverted(signal: Signal) -> Signal:
+    return replace(signal, values=100 - signal.values)

@@ -1,0 +1,47 @@
+"""Change the size of an image by linear interpolation."""
+
+import numpy as np
+
+from segapp.core.arrays import Floats, Spacing
+from segapp.engine.blur import blur
+
+Shape = tuple[int, ...]
+
+
+def resize(image: Floats, shape: Shape) -> Floats:
+    """Stretch the last axes to `shape`, so that the image's outer edges stay in place."""
+    axes = [axis for axis in range(-len(shape), 0) if shape[axis] != image.shape[axis]]
+    # X is the slow axis to gather along, so it goes while the array is at its smallest.
+    for axis in axes if np.prod(shape) < np.prod(image.shape[-len(shape) :]) else axes[::-1]:
+        old, new = image.shape[axis], shape[axis]
+        places = np.clip((np.arange(new) + 0.5) * old / new - 0.5, 0, old - 1)
+        below = places.astype(np.intp)
+        shares = (places - below).astype(np.float32).reshape(-1, *[1] * (-1 - axis))
+        lower, image = image.take(below, axis), image.take(np.minimum(below + 1, old - 1), axis)
+        image -= lower
+        image *= shares
+        image += lower
+    return image
+
+
+def coarse_shape(shape: Shape, spacing: Spacing, step: float) -> Shape:
+    """The shape at which pixels are about `step` apart, along each axis that is finer than that."""
+    return tuple(max(1, min(n, round(n * d / step))) for n, d in zip(shape, spacing, strict=True))
+
+
+def spacing_at(shape: Shape, old_shape: Shape, spacing: Spacing) -> Spacing:
+    z, y, x = (d * old / new for d, old, new in zip(spacing, old_shape, shape, strict=True))
+    return z, y, x
+
+
+def smooth(image: Floats, sigma: float, spacing: Spacing) -> Floats:
+    """Blur one (Z, Y, X) channel."""
+    blurred: Floats = blur(image.astype(np.float32, copy=False)[None], sigma, spacing)[0]
+    return blurred
+
+
+def values_at(image: Floats, points: Floats) -> Floats:
+    """The pixel nearest to each (z, y, x), or nearest to it on the image's edge."""
+    nearest = (points + 0.5).astype(np.intp)
+    values: Floats = image.take(np.ravel_multi_index(tuple(nearest.T), image.shape, mode="clip"))
+    return values

@@ -1,0 +1,63 @@
+"""Ask for files and folders, beginning where the user last worked."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from segapp.gui.widgets import ask
+from segapp.io.samples import sample_images
+from segapp.workspace.workspace import Workspace
+
+
+def recent_paths() -> list[Path]:
+    paths: Any = QSettings().value("recent", [], list)
+    return [Path(path) for path in paths]
+
+
+def remember(path: Path) -> None:
+    paths = dict.fromkeys([path.absolute(), *recent_paths()])
+    QSettings().setValue("recent", [str(path) for path in paths][:10])
+
+
+class Dialogs:
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        self.parent, self._workspace = parent, workspace
+
+    def to_open(self, title: str, *kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self.parent, title, str(_folder()), ";;".join(kinds))
+        return Path(name) if name else None
+
+    def folder(self, title: str, start: Path | None = None) -> Path | None:
+        name = QFileDialog.getExistingDirectory(self.parent, title, str(start or _folder()))
+        return Path(name) if name else None
+
+    def to_save(self, title: str, ending: str, *kinds: str) -> tuple[Path, str] | None:
+        """Ask for a file's name and kind. The name on offer has no suffix, to suit any kind."""
+        frame, stem = self._workspace.frame, "segapp"
+        if frame:
+            stem = frame.source.path.stem + f"_s{frame.source.scene}" * (frame.image.n_scenes > 1)
+        offered = str(_folder() / (stem + ending))
+        name, kind = QFileDialog.getSaveFileName(self.parent, title, offered, ";;".join(kinds))
+        if not name:
+            return None
+        path = Path(name)
+        if not any(path.suffix.lower() in _suffixes(known) for known in kinds):
+            path = Path(name + _suffixes(kind or kinds[0])[0])
+            if path.exists() and not self.confirm(f"Replace {path.name}?"):
+                return None
+        return path, kind
+
+    def confirm(self, question: str) -> bool:
+        yes, no = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+        return ask(self.parent, question, yes, no) == yes
+
+
+def _folder() -> Path:
+    own = (path for path in recent_paths() if path not in sample_images().values())
+    return next((path.parent for path in own), Path.home())
+
+
+def _suffixes(kind: str) -> list[str]:
+    return kind[kind.index("(") + 1 : -1].replace("*", "").split()

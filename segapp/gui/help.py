@@ -1,0 +1,68 @@
+"""The Help menu's pages."""
+
+import html
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+
+from segapp.core.version import __version__
+from segapp.gui.log import log_path
+from segapp.gui.tools.box import TOOLS
+from segapp.gui.widgets import column
+
+GUIDE = """
+<h3>Count nuclei</h3>
+<p>Open an image or a folder, and choose the preset <b>Nuclei</b>. For other cells or particles,
+choose <b>Objects</b>. If the result is off, drag across one object with the <b>Diameter</b> tool,
+then try <i>Detect</i> and <i>Split</i>, or <b>Learn &gt; Contact sheet</b>.</p>
+<h3>Measure phases or tissue</h3>
+<p>Choose <b>Classes</b> and their number. Leave out a scale bar or a fold with <b>Exclude</b>. If
+the classes are not the ones you mean, tick <i>Learn from my strokes</i> and paint a little of each.
+The <b>Table</b> tab has the fractions.</p>
+<h3>Correct</h3>
+<p>The tools on the left show what a click will do. What you fix stays fixed when a slider moves.
+<b>Learn &gt; Teach</b> makes a model of your corrections, for the other images.</p>
+<h3>Keep the result</h3>
+<p><b>File &gt; Export mask</b> writes for Fiji, QuPath or napari. <b>Run all</b> writes masks and
+tables for a whole folder. <b>Save project</b> keeps your corrections.</p>
+"""
+_POINTER = {
+    "Zoom": "Wheel or pinch",
+    "Pan": "Space-drag or middle-drag",
+    "Delete an object": "Ctrl+click",
+    "Erase with a brush": "Alt-drag",
+    "Next plane; next time point": "Up and down; right and left",
+}
+
+
+def keys_page(actions: list[QAction]) -> str:
+    rows = [(tool.name, tool.key, tool.help) for tool in TOOLS]
+    rows += [(name, keys, "") for name, keys in _POINTER.items()]
+    for item in actions:
+        keys = item.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        name = item.text().replace("&", "").removesuffix("…")
+        if keys and name not in {tool.name for tool in TOOLS}:
+            rows.append((name, keys, ""))
+    cells = (
+        f"<tr><td>{name}</td><td><b>{html.escape(keys)}</b></td><td>{text}</td></tr>"
+        for name, keys, text in rows
+    )
+    return f"<table cellpadding=3>{''.join(cells)}</table>"
+
+
+def about_page() -> str:
+    return (
+        f"<h3>segapp {__version__}</h3><p>Spectral segmentation of microscopy images. MIT licence.</p>"
+        "<p>The nuclei preset learned from the 2018 Data Science Bowl (BBBC038, CC0; Caicedo et al., "
+        f"Nature Methods 16, 2019).</p><p>Unexpected errors are logged in {html.escape(str(log_path()))}</p>"
+    )
+
+
+def show_page(parent: QWidget, title: str, text: str) -> None:
+    dialog, page = QDialog(parent), QTextBrowser()
+    page.setHtml(text)
+    dialog.setWindowTitle(title)
+    dialog.setLayout(column(page, margin=6))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.resize(680, 560)
+    dialog.show()

@@ -1,0 +1,175 @@
+"""The measurements: a sortable table linked with the image, and a histogram of one column."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QSignalBlocker,
+    Qt,
+)
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QComboBox, QHeaderView, QTableView
+
+from segapp.core.arrays import Array
+from segapp.gui.details import Detail
+from segapp.gui.plots.plot import Plot
+from segapp.gui.theme import ACCENT
+from segapp.gui.widgets import column, holder, row
+from segapp.render.views import highlight_layer
+from segapp.workspace.outcome import Outcome
+from segapp.workspace.plots import TableData, table_data
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
+
+
+class _Model(QAbstractTableModel):
+    """Reads cells straight from the columns, so that its cost follows the rows in view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+        self._columns: list[Array] = []
+        self.order = np.zeros(0, int)
+        self._sorted_by, self._descending = "label", False
+
+    def show_columns(self, columns: dict[str, Array]) -> None:
+        self.beginResetModel()
+        self.names, self._columns = list(columns), list(columns.values())
+        keys = columns.get(self._sorted_by, columns["label"])
+        self.order = np.argsort(keys, kind="stable")[:: -1 if self._descending else 1]
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.names):
+            self._sorted_by, self._descending = (
+                self.names[column],
+                order == Qt.SortOrder.DescendingOrder,
+            )
+            self.show_columns(dict(zip(self.names, self._columns, strict=True)))
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.names)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
+    ) -> Any:
+        return (
+            self.names[section]
+            if role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
+        if role == _ROLE.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role != _ROLE.DisplayRole:
+            return None
+        value = self._columns[index.column()][self.order[index.row()]]
+        if isinstance(value, np.bool_):
+            return "✓" if value else ""
+        if isinstance(value, np.floating):
+            return (
+                "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+            )
+        return str(value)
+
+
+class Tab(Detail):
+    def build(self) -> None:
+        self.data: TableData | None = None
+        self.model, self.view = _Model(), QTableView(sortingEnabled=True)
+        self.view.setAccessibleName("Measurements")
+        self.view.setModel(self.model)
+        self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.view.setTabKeyNavigation(False)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.chosen, self.colouring, self.plot = QComboBox(), QCheckBox("Colour by it"), Plot()
+        self.chosen.setAccessibleName("Column of the histogram")
+        self.chosen.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.plot.caption.hide()
+        self.plot.view.getAxis("left").setWidth(34)
+        self.bars = self.plot.add(
+            pg.PlotCurveItem(stepMode="center", fillLevel=0, brush=ACCENT, pen=None)
+        )
+        side = holder(column(row(self.chosen, self.colouring), self.plot))
+        side.setFixedWidth(260)
+        self.setLayout(row(self.view, side))
+        self.view.selectionModel().currentRowChanged.connect(self._show_on_image)
+        self.view.horizontalHeader().sectionClicked.connect(
+            lambda i: self.chosen.setCurrentText(self.model.names[i])
+        )
+        self.chosen.currentIndexChanged.connect(self._change_column)
+        self.colouring.toggled.connect(self._change_column)
+        self.canvas.clicked.connect(self._select)
+
+    def job(self, outcome: Outcome) -> Callable[[], Any]:
+        return partial(table_data, outcome)
+
+    def present(self, data: TableData) -> None:
+        self.data, is_new = data, list(data.columns) != self.model.names
+        scroll = self.view.verticalScrollBar().value()
+        self.model.show_columns(data.columns)
+        self.view.verticalScrollBar().setValue(scroll)
+        if is_new:
+            for i, name in enumerate(data.columns):
+                self.view.setColumnWidth(
+                    i, max(60, self.fontMetrics().horizontalAdvance(name) + 28)
+                )
+            with QSignalBlocker(self.chosen):
+                self.chosen.clear()
+                self.chosen.addItems(
+                    [n for n, values in data.columns.items() if values.dtype.kind in "if"][1:]
+                )
+        self._plot()
+
+    def _plot(self) -> None:
+        assert self.data
+        values = self.data.columns[self.chosen.currentText()].astype(float)
+        counts, edges = np.histogram(
+            values[np.isfinite(values)].astype(np.float32).astype(float), 30
+        )
+        self.bars.setData(edges, counts)
+
+    def _change_column(self) -> None:
+        self._plot()
+        name = self.chosen.currentText() if self.colouring.isChecked() else None
+        if name != self.workspace.view.colour_by:
+            self.workspace.set_view(colour_by=name)
+
+    def _is_current(self) -> bool:
+        frame = self.workspace.frame
+        return bool(frame and self.data and self.data.labels.shape == frame.volume.shape)
+
+    def _select(self, pixel: tuple[int, int] | None) -> None:
+        local = self.workspace.frame.local(pixel) if self.workspace.frame else None
+        if local and self.data and self.isVisible() and self._is_current():
+            rows = np.flatnonzero(self.model.order == self.data.labels[self.workspace.z][local] - 1)
+            self.view.setCurrentIndex(self.model.index(int(rows[0]), 0) if len(rows) else _ROOT)
+
+    def _show_on_image(self, current: QModelIndex) -> None:
+        if not (current.isValid() and self.data and self.workspace.frame and self._is_current()):
+            self.canvas.set_layers("highlight", [])
+            return
+        label = int(self.model.order[current.row()]) + 1
+        _, y, x = self.data.centres[label] + (0, *self.workspace.frame.corner)
+        self.canvas.set_layers(
+            "highlight", [highlight_layer(self.data.labels[self.workspace.z], [label])]
+        )
+        if self.workspace.settings.mode != "classes":
+            self.canvas.reveal(QPointF(x, y))

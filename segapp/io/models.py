@@ -1,0 +1,128 @@
+"""Model files, and the presets that come with segapp."""
+
+import dataclasses
+import hashlib
+import json
+import os
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from segapp.core.model import ClassModel, Forest, Model, Network, ObjectModel
+from segapp.core.settings import Settings
+from segapp.io.archive import Packer, Unpacker, read_archive, write_archive
+
+FORMAT = 1
+SUFFIX = ".segmodel"
+PRESETS = ("nuclei",)
+_MOST_BYTES = 256 << 20
+
+
+def save_model(path: str | os.PathLike[str], model: Model) -> None:
+    """Write a taught model, with its settings, as plain data."""
+    write_archive(Path(path), "model", FORMAT, partial(pack_model, model))
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Read a model that `save_model`, `segapp teach` or the window wrote."""
+    return read_archive(Path(path), "model", FORMAT, _MOST_BYTES, unpack_model)
+
+
+@cache
+def preset(name: str) -> Model:
+    return load_model(Path(__file__).parents[1] / "presets" / f"{name}{SUFFIX}")
+
+
+@lru_cache(maxsize=4)
+def preset_name(model: Model | None) -> str | None:
+    """The preset that a model is, also after a trip through a project file."""
+    if not isinstance(model, ObjectModel) or model.blobs is None:
+        return None
+    return next((name for name in PRESETS if digest(preset(name)) == digest(model)), None)
+
+
+def digest(model: Model) -> str:
+    """The same for models that give the same labels."""
+    packer, hashed = Packer(), hashlib.sha256()
+    hashed.update(json.dumps(pack_model(model, packer)).encode())
+    for array in packer.arrays.values():
+        hashed.update(array.tobytes())
+    return hashed.hexdigest()[:16]
+
+
+def pack_model(model: Model, pack: Packer) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return pack(value)
+        if dataclasses.is_dataclass(value):
+            return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        return list(map(plain, value)) if isinstance(value, tuple) else value
+
+    content: dict[str, Any] = plain(model)
+    return content
+
+
+def unpack_model(content: dict[str, Any], unpack: Unpacker) -> Model:
+    """Every index and shape is checked here, because the kernels trust them."""
+    from segapp.engine.learning.classes import FEATURES_PER_CHANNEL
+    from segapp.engine.learning.patches import LINK_FEATURES, PLACE_FEATURES
+
+    settings = Settings().replace(**content["settings"])
+    if settings.mode == "objects":
+        return ObjectModel(
+            settings,
+            _network(content["foreground"], unpack, PLACE_FEATURES),
+            _network(content["links"], unpack, LINK_FEATURES),
+            content["blobs"] and _network(content["blobs"], unpack, PLACE_FEATURES),
+        )
+    ids, names = tuple(map(int, content["ids"])), tuple(map(str, content["channel_names"]))
+    ranges = tuple((float(low), float(high)) for low, high in content["ranges"])
+    _require(settings.mode == "classes" and 0 < min(ids) <= max(ids) < 2**16, "its classes")
+    _require(len(ranges) == len(names) and all(low < high for low, high in ranges), "its channels")
+    forest = _forest(content["forest"], unpack, FEATURES_PER_CHANNEL * len(names), len(ids))
+    is_colour, dtype = bool(content["is_colour"]), str(content["dtype"])
+    return ClassModel(
+        settings, forest, ids, names, is_colour, dtype, ranges, tuple(map(str, content["names"]))
+    )
+
+
+def _network(content: dict[str, Any], unpack: Unpacker, inputs: int) -> Network:
+    weights, biases = (
+        tuple(unpack(n).astype(np.float32) for n in content[k]) for k in ("weights", "biases")
+    )
+    for matrix, bias in zip(weights, biases, strict=True):
+        _require(
+            matrix.shape == (inputs, *bias.shape) and np.isfinite(matrix + bias).all(), "its layers"
+        )
+        inputs = len(bias)
+    _require(inputs == 1, "its layers")
+    return Network(weights, biases)
+
+
+def _forest(content: dict[str, Any], unpack: Unpacker, inputs: int, classes: int) -> Forest:
+    roots, children, features = (
+        np.ascontiguousarray(unpack(content[k]), np.int32)
+        for k in ("roots", "children", "features")
+    )
+    thresholds, votes = (
+        np.ascontiguousarray(unpack(content[k]), np.float32) for k in ("thresholds", "votes")
+    )
+    size = len(features)
+    shapes = children.shape, features.shape, thresholds.shape, votes.shape, roots.ndim
+    _require(shapes == ((size, 2), (size,), (size,), (size, classes), 1), "its trees")
+    leads_on = ((children > np.arange(size)[:, None]) & (children < size)).all(1)
+    _require(
+        (leads_on | (children == 0).all(1)).all() and 0 <= roots.min() <= roots.max() < size,
+        "its trees",
+    )
+    _require(
+        0 <= features.min() <= features.max() < inputs and (votes.sum(1) > 0).all(), "its trees"
+    )
+    return Forest(roots, children, features, thresholds, votes)
+
+
+def _require(holds: object, part: str) -> None:
+    if not holds:
+        raise ValueError(f"{part} do not fit together")

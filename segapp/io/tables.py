@@ -1,0 +1,49 @@
+"""Tables as CSV that Excel and R read right."""
+
+import csv
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from segapp.io.atomic import writing
+
+
+def save_table(
+    path: Path,
+    parts: Iterable[Mapping[str, Any]],
+    columns: Sequence[str],
+    keep: Iterable[Path | None] = (),
+) -> None:
+    """Write the rows of one part after another. A part may lack some of the `columns`."""
+    # Without the byte order mark, Excel reads any script but Latin as nonsense.
+    with (
+        writing(path, keep) as draft,
+        draft.open("w", encoding="utf-8-sig", newline="", errors="replace") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(map(_cell, columns))
+        for part in parts:
+            writer.writerows(_rows(part, columns))
+
+
+def _rows(part: Mapping[str, Any], columns: Sequence[str]) -> Iterator[tuple[object, ...]]:
+    """A part's values are columns, or single values that hold for all of its rows."""
+    count = next((len(values) for values in part.values() if np.ndim(values)), 1)
+    cells = []
+    for name in columns:
+        values = part.get(name, "")
+        cells.append(
+            map(_cell, np.asarray(values).tolist()) if np.ndim(values) else [_cell(values)] * count
+        )
+    return zip(*cells, strict=True)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:.12g}" if math.isfinite(value) else ""
+    if isinstance(value, str):  # a spreadsheet would run these as formulas
+        return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return str(value).upper() if isinstance(value, bool) else value

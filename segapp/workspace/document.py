@@ -1,0 +1,156 @@
+"""The project as a file: opening, saving, and a copy kept in case of a crash."""
+
+import os
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from segapp.batch.finding import find_images
+from segapp.batch.slides import is_large
+from segapp.core.errors import FileError
+from segapp.core.progress import checkpoint
+from segapp.core.project import Entry, Project, SavedMasks, Source
+from segapp.io import projects
+from segapp.io.atomic import make_folder
+from segapp.io.models import preset_name
+from segapp.io.opening import open_source
+from segapp.workspace.events import Event
+from segapp.workspace.workspace import Workspace
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("SEGAPP_STATE") or user_state_path("segapp"))
+
+
+class Document:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.path: Path | None = None
+        self.backup = state_folder() / "recovery" / f"{uuid.uuid4().hex}{projects.SUFFIX}"
+        self.changed: Event[[]] = Event()
+        self._saved: object = None
+        self._backed_up: Project | None = None
+        self._backing_up = workspace.add_runner()
+        self.awaited: tuple[Project, Path | None, Path | None] | None = None
+        """What `begin` was last called with, until it has succeeded."""
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Settings alone count only in a project that has a file: they carry over to the next image."""
+        project = self._workspace.project
+        if self.path:
+            return _work(project) != self._saved
+        taught = project.model is not None and preset_name(project.model) is None
+        return (
+            taught
+            or any(project.class_names)
+            or any(e.edits or e.area or e.approved for e in project.entries)
+        )
+
+    def open_images(self, names: list[Path], method: Project) -> None:
+        """Begin a project of files and folders, with the settings, model and classes of `method`."""
+
+        def gather() -> Project:
+            return replace(
+                method, entries=tuple(Entry(Source(path.absolute())) for path in find_images(names))
+            )
+
+        self._workspace.loading.submit(
+            "Looking for images", gather, lambda project: self.begin(project, None)
+        )
+
+    def open_project(self, path: Path, is_backup: bool = False) -> None:
+        def begin(project: Project) -> None:
+            self.begin(project, None if is_backup else path, stale=path if is_backup else None)
+
+        self._workspace.loading.submit(
+            f"Opening {path.name}", lambda: projects.load_project(path), begin
+        )
+
+    def begin(self, project: Project, path: Path | None, stale: Path | None = None) -> None:
+        def adopt() -> None:
+            self.path, self._saved, self.awaited = path, _work(self._workspace.project), None
+            self.discard_backup()
+            if stale:
+                stale.replace(self.backup)
+            self.changed.emit()
+
+        self.awaited = project, path, stale
+        self._workspace.start(project, adopt)
+
+    def save(self, path: Path) -> None:
+        project, frame, index = (
+            self._workspace.project,
+            self._workspace.frame,
+            self._workspace.index,
+        )
+        assert frame
+
+        def done(_: None) -> None:
+            self.path, self._saved = path, _work(project)
+            self.back_up()
+            self.changed.emit()
+            self._workspace.informed.emit(f"Saved {path}")
+
+        self._workspace.writing.submit(
+            f"Saving {path.name}",
+            lambda: projects.save_project(path, with_masks(project, index, frame.t)),
+            done,
+        )
+
+    def back_up(self) -> None:
+        """Keep a copy of unsaved work. It holds the edits, from which the masks follow."""
+        project = self._workspace.project
+
+        def write() -> None:
+            make_folder(self.backup.parent)
+            projects.save_project(self.backup, project)
+
+        if not self.has_unsaved_work:
+            self.discard_backup()
+        elif project is not self._backed_up:
+            self._backed_up = project
+            self._backing_up.submit("", write)
+
+    def discard_backup(self) -> None:
+        self._backed_up = None
+        self._backing_up.finish()
+        self.backup.unlink(missing_ok=True)
+
+
+def _work(project: Project) -> object:
+    """What the user has put into a project; looking at an image is no change."""
+    entries = tuple((e.source, e.area, e.edits, e.approved) for e in project.entries)
+    return replace(project, entries=()), entries
+
+
+def with_masks(project: Project, index: int, t: int) -> Project:
+    """Store the final mask of the frame on show, and of all that were corrected or approved."""
+    from segapp.batch.frames import frame_result
+
+    for number, entry in enumerate(project.entries):
+        times = {edit.t for edit in entry.edits} | (
+            {t} if number == index else {0} if entry.approved else set()
+        )
+        if not times:
+            continue
+        checkpoint(f"Saving the mask of {entry.source.path.name}", number / len(project.entries))
+        try:
+            projects.verify(entry)
+        except FileError:
+            continue  # its edits are saved all the same
+        image = open_source(entry.source)
+        if not is_large(image):
+            kept = (
+                entry.saved.by_time
+                if entry.saved and entry.saved.inputs == project.inputs(entry)
+                else {}
+            )
+            masks = {
+                **kept,
+                **{time: frame_result(project, entry, image, time).stack for time in times},
+            }
+            project = project.with_entry(number, saved=SavedMasks(project.inputs(entry), masks))
+    return project
