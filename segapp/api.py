@@ -71,7 +71,8 @@ def segment(
     image = _as_image(source, axes, spacing, rgb)
     if t is None and image.sizes["T"] > 1:
         raise ImageError(
-            f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=, or use segment_series."
+            f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=, or use "
+            "segment_series."
         )
     volume = image.volume(t or 0).within(None if area is None else np.asarray(area, bool))
     with image.naming_errors():

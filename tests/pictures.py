@@ -24,7 +24,28 @@ def blobs(seed, shape=(60, 70), levels=4):
 
 def f1(truth, labels):
     table = np.zeros((truth.max() + 1, labels.max() + 1))
-    np.add.at(table, (truth.ravel(), labels.ravel()), 1)
+    np.add.at(table, (truth.ravel().astype(int), labels.ravel().astype(int)), 1)
     iou = table / np.maximum(table.sum(0) + table.sum(1)[:, None] - table, 1)
     objects = np.count_nonzero(table.sum(1)[1:]) + np.count_nonzero(table.sum(0)[1:])
     return 2 * (iou[1:, 1:] > 0.5).sum() / objects
+
+
+def phases(shares=(0.3, 0.7), seed=0, shape=(150, 170)):
+    """Islands of three grey materials, and their classes from dark to bright."""
+    rng = np.random.default_rng(seed)
+    field = ndimage.gaussian_filter(rng.normal(size=shape), 9)
+    truth = np.digitize(field, np.quantile(field, shares))
+    return (np.array([50, 120, 200])[truth] + rng.normal(0, 5, shape)).astype(np.uint8), truth + 1
+
+
+def crowd(side, seed=0, radius=9):
+    """Discs at every distance from any grid of tiles, some of them touching."""
+    rng, pitch = np.random.default_rng(seed), 3 * radius - 2
+    image = np.zeros((side, side))
+    y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+    dome = np.sqrt(np.maximum(1 - (y**2 + x**2) / radius**2, 0)) ** 0.5
+    for top, left in np.ndindex(((side - radius) // pitch,) * 2):
+        corner = pitch * np.array([top, left]) + rng.integers(0, radius - 1, 2)
+        place = image[corner[0] :, corner[1] :][: len(dome), : len(dome)]
+        np.maximum(place, rng.uniform(110, 200) * dome, out=place)
+    return (image + rng.normal(25, 3, image.shape)).astype(np.uint8)

@@ -115,7 +115,7 @@ def _write_tables(folder: Path, jobs: list[Job], reports: list[Report]) -> None:
 
 
 def by_doubt(reports: dict[int, Report]) -> dict[int, float]:
-    """How much each image needs a look: for its doubtful objects, or for a count unlike the rest."""
+    """How much each image needs a look: for its doubtful objects, or for an odd count."""
     counts = np.log1p([report.count for report in reports.values()])
     spread = max(1.5 * float(np.median(np.abs(counts - np.median(counts)))), 0.2)
     strangeness = np.abs(counts - np.median(counts)) / spread

@@ -1,4 +1,4 @@
-"""From what a user names (files, folders, patterns) to image files, and from those to their masks."""
+"""From the files, folders and patterns that a user names to images, and to their masks."""
 
 import glob
 import re

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from segapp.batch.linking import Tracker
-from segapp.core.arrays import Ints
+from segapp.core.arrays import Labels
 from segapp.core.errors import ImageError
 from segapp.core.image import Image
 from segapp.core.progress import checkpoint
@@ -80,7 +80,7 @@ class Series:
 
     image: Image
     project: Project
-    labels: Ints
+    labels: Labels
     """With axes (T, Z, Y, X)."""
     measured: Measured
 

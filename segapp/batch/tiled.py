@@ -46,7 +46,8 @@ def segment_tiled(
     suffix = check_target(path)
     if suffix not in _SUFFIXES:
         raise FileError(
-            f"Cannot write {path}: {image.name} is done in tiles, which go to {', '.join(_SUFFIXES)}."
+            f"Cannot write {path}: {image.name} is done in tiles, which go to "
+            f"{', '.join(_SUFFIXES)}."
         )
     if entry.edits:
         raise ImageError(

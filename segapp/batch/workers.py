@@ -74,7 +74,7 @@ class Workers:
             self.client.submit(partial(task, item), pure=False): i for i, item in enumerate(items)
         }
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self.client.loop):
                 receive(futures.pop(future), future.result())
                 checkpoint()
         except KilledWorker as error:

@@ -113,4 +113,5 @@ def round_figures(value: float) -> float:
 
 
 def weigh(distances: Distances, sigma: float) -> Floats:
-    return distances.strengths * np.exp(-distances.squared / sigma)
+    weights: Floats = distances.strengths * np.exp(-distances.squared / sigma)
+    return weights

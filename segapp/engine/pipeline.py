@@ -95,8 +95,8 @@ class Pipeline:
 
     @property
     def compactness(self) -> float:
-        """Classes have small superpixels, which must bend further to follow a border."""
-        usual = 5.0 if self.settings.mode == "classes" else 30.0
+        """Smaller superpixels must bend further to follow a border."""
+        usual = {"regions": 30.0, "objects": 15.0, "classes": 5.0}[self.settings.mode]
         return usual if self.settings.compactness == AUTO else self.settings.compactness
 
     @property

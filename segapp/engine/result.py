@@ -146,7 +146,7 @@ class Result:
         return units.summary(count, sizes.sum() * units.pixel, analysed * units.pixel)
 
     def _analysed_sizes(self, count: int) -> tuple[Floats, int]:
-        """Pixels of each label within the analysis area, which a drawn or loaded one may overstep."""
+        """Pixels of each label within the analysis area, which an edited one may overstep."""
         mask = self.pipeline.volume.mask
         if mask is None:
             return self.runs.sizes(count)[1:], self.stack.size

@@ -51,7 +51,9 @@ class Runs:
         z, y = np.divmod(self.spans[:, ROW], self.shape[1])
         bounds = np.empty((2, 3, count + 1), np.int32)
         bounds[0], bounds[1] = max(self.shape), 0
-        for axis, (first, past) in enumerate([(z, z + 1), (y, y + 1), self.spans[:, START:].T]):
+        for axis, (first, past) in enumerate(
+            [(z, z + 1), (y, y + 1), (self.spans[:, START], self.spans[:, STOP])]
+        ):
             np.minimum.at(bounds[0, axis], self.labels, np.ascontiguousarray(first))
             np.maximum.at(bounds[1, axis], self.labels, np.ascontiguousarray(past))
         return bounds.transpose(2, 0, 1)

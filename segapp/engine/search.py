@@ -30,7 +30,7 @@ _SPREADS = 1.0, 0.5, 0.25
 
 
 def values_around(name: str, centre: Any, count: int, spread: float = 1.0) -> list[Any]:
-    """Up to `count` values of a setting, in order, among them `centre` unless it is out of range."""
+    """Up to `count` values of a setting, in order, on both sides of `centre`."""
     field = FIELDS[name]
     if isinstance(field, Choice):
         return [option for option in field.options if option != AUTO]

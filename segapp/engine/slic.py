@@ -77,7 +77,7 @@ def _assign(
     planes: Planes, centres: Floats, reach: Floats, weights: Floats, mask: Mask | None
 ) -> Labels:
     labels = np.empty(planes.shape[1:], np.int32)
-    blocks = -(-labels.shape[1] // _BLOCK_ROWS)
+    blocks = -(-planes.shape[2] // _BLOCK_ROWS)
     arguments = frozen(planes), centres, reach, weights.astype(np.float32), labels
     in_bands(_assign_blocks, blocks, 3 * labels.size, *arguments)
     if mask is not None:

@@ -37,7 +37,7 @@ class FileCommands:
         self._backup_timer = QTimer(dialogs.parent, singleShot=True, interval=1000)
         self._backup_timer.timeout.connect(self._back_up)
         workspace.project_changed.connect(self._schedule_backup)
-        workspace.started.connect(lambda: self._asked_for and remember(self._asked_for))
+        workspace.started.connect(self._remember)
         workspace.loading.failed.connect(self._offer_remedy)
         workspace.writing.failed.connect(lambda _: self._stop_waiting())
         self.document.changed.connect(self._go_on)
@@ -145,6 +145,10 @@ class FileCommands:
             lambda: load_method(None, name) if is_model else load_method(name, None),
             lambda loaded: use(*loaded),
         )
+
+    def _remember(self) -> None:
+        if self._asked_for:
+            remember(self._asked_for)
 
     def _schedule_backup(self) -> None:
         if not self._backup_timer.isActive():

@@ -52,9 +52,10 @@ def keys_page(actions: list[QAction]) -> str:
 
 def about_page() -> str:
     return (
-        f"<h3>segapp {__version__}</h3><p>Spectral segmentation of microscopy images. MIT licence.</p>"
-        "<p>The nuclei preset learned from the 2018 Data Science Bowl (BBBC038, CC0; Caicedo et al., "
-        f"Nature Methods 16, 2019).</p><p>Unexpected errors are logged in {html.escape(str(log_path()))}</p>"
+        f"<h3>segapp {__version__}</h3><p>Spectral segmentation of microscopy images. MIT "
+        "licence.</p><p>The nuclei preset learned from the 2018 Data Science Bowl (BBBC038, CC0; "
+        "Caicedo et al., Nature Methods 16, 2019).</p>"
+        f"<p>Unexpected errors are logged in {html.escape(str(log_path()))}</p>"
     )
 
 

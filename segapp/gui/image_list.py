@@ -31,7 +31,8 @@ class _Model(QAbstractListModel):
         entry = entries[self.order[index.row()]]
         source = entry.source
         if role == _ROLE.DisplayRole:
-            return f"{source.path.name}{f' #{source.scene}' * bool(source.scene)}\n{self._review.status(entry)}"
+            scene = f" #{source.scene}" if source.scene else ""
+            return f"{source.path.name}{scene}\n{self._review.status(entry)}"
         if role == _ROLE.ToolTipRole:
             return tip(f"{source.path}\n{self._review.message(entry)}".strip())
         if role == _ROLE.DecorationRole:

@@ -35,7 +35,10 @@ class Banner(QFrame):
         elif isinstance(error, MemoryError):
             text = "There is not enough memory for that. Your work is unchanged."
         else:
-            text = f"Something unexpected went wrong: {error!r}. Your work is kept. Details are in {log_path()}."
+            text = (
+                f"Something unexpected went wrong: {error!r}. Your work is kept. "
+                f"Details are in {log_path()}."
+            )
         self._show(text, is_error=True)
         self._expiry.stop()
 

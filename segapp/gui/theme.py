@@ -39,4 +39,7 @@ def apply_theme(name: str) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("fusion")
     QApplication.setPalette(palette)
+    for widget in QApplication.allWidgets():  # a style sheet keeps the palette that it first met
+        if widget.styleSheet():
+            widget.setStyleSheet(widget.styleSheet())
     QSettings().setValue("theme", name)

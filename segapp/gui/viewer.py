@@ -51,6 +51,7 @@ class Viewer(QWidget):
         settling.timeout.connect(lambda: workspace.look_at(self.canvas.visible_region()))
         self.canvas.moved.connect(settling.start)
         workspace.frame_changed.connect(self._show_frame)
+        workspace.started.connect(self.canvas.fit)
         workspace.picture_changed.connect(self._show_picture)
         workspace.outcome_changed.connect(self._show_outcome)
 

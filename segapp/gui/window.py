@@ -99,7 +99,7 @@ class Window(QMainWindow):
         for part in (self.image_list, stage, self.panels):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
-        self._work.setSizes([200, 700, 350])
+        self._work.setSizes([230, 620, 350])
 
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)

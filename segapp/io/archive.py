@@ -62,7 +62,7 @@ def read_archive(
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > most_bytes:
                     raise FileError(
-                        f"{path} unpacks to more than {most_bytes >> 20:,} MiB, the limit for a {kind}."
+                        f"{path} unpacks to more than the limit of {most_bytes >> 20:,} MiB."
                     )
                 header = json.loads(archive.read(_HEADER))
                 if header["kind"] != kind:

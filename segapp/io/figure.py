@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from segapp.core.arrays import Ints
+from segapp.core.arrays import Labels
 from segapp.core.errors import FileError
 from segapp.core.image import Image as SourceImage
 from segapp.engine.runs import encode
@@ -42,7 +42,7 @@ def save_figure(
         write_pixels(draft, np.asarray(figure.convert("RGB")), record)
 
 
-def save_overlay(path: Path, image: SourceImage, labels: Ints, record: str) -> None:
+def save_overlay(path: Path, image: SourceImage, labels: Labels, record: str) -> None:
     """A figure of the first frame's middle plane, as the window first shows it."""
     plane = image.plane(0, image.sizes["Z"] // 2)
     picture = composite(plane, automatic_displays(image, plane))

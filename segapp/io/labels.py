@@ -41,7 +41,7 @@ def _from_colours(pixels: Array) -> Array:
     if pixels.dtype != np.uint8 or pixels.shape[-1] != 3:
         return pixels
     packed = pixels @ np.array([1 << 16, 1 << 8, 1])
-    return np.union1d(0, packed).searchsorted(packed)
+    return np.asarray(np.union1d(0, packed).searchsorted(packed))
 
 
 def whole_numbers(labels: ArrayLike) -> Array:

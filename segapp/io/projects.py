@@ -104,7 +104,7 @@ def _pack_entry(project: Project, entry: Entry, folder: Path, pack: Packer) -> d
     return {
         **asdict(entry.source),
         "path": relative.as_posix(),
-        "last_seen": path.as_posix(),
+        **({"last_seen": path.as_posix()} if ".." in relative.parts else {}),
         "fingerprint": entry.fingerprint,
         "approved": entry.approved,
         "area": [asdict(outline) for outline in entry.area],

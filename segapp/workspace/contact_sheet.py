@@ -33,7 +33,7 @@ class ContactSheet:
     ) -> dict[Cell, dict[str, Any]]:
         """Return each cell's changes of settings. `show` gets its RGBA and caption when done.
 
-        `size` gives the height and width that a cell may take, from the numbers of rows and columns.
+        `size` gives the height and width of a cell, from the numbers of rows and columns.
         """
         from segapp.engine.search import values_around
 

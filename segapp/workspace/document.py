@@ -38,7 +38,7 @@ class Document:
 
     @property
     def has_unsaved_work(self) -> bool:
-        """Settings alone count only in a project that has a file: they carry over to the next image."""
+        """Settings alone count only once there is a file; they carry over to the next image."""
         project = self._workspace.project
         if self.path:
             return _work(project) != self._saved
@@ -50,7 +50,7 @@ class Document:
         )
 
     def open_images(self, names: list[Path], method: Project) -> None:
-        """Begin a project of files and folders, with the settings, model and classes of `method`."""
+        """Begin a project of files and folders, with the settings and model of `method`."""
 
         def gather() -> Project:
             return replace(

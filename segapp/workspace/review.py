@@ -118,7 +118,8 @@ class Review:
                 )
             self.changed.emit()
             failures = [report.message for report in reports if report.status == "failed"]
-            text = f"Masks and tables of {counted(len(reports) - len(failures), 'images')} are in {folder}."
+            done = counted(len(reports) - len(failures), "images")
+            text = f"Masks and tables of {done} are in {folder}."
             if failures:
                 workspace.failed.emit(
                     SegappError(f"{text} {len(failures)} failed; the first: {failures[0]}")

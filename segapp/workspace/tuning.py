@@ -71,7 +71,7 @@ class Tuning:
             self._runner.submit("Fitting", lambda: search(request), adopt)
 
     def teach(self) -> None:
-        """Learn from the result on show and from all corrected or approved images, as they stand."""
+        """Learn from the result on show and from all corrected or approved images."""
         workspace, request = self._workspace, self._workspace.request()
 
         def adopt(model: Model) -> None:

@@ -109,7 +109,7 @@ class Workspace:
         self.go_to_image(known[0] if known else len(sources))
 
     def reread(self, **changes: Any) -> None:
-        """Read the image in another way. Work that would no longer fit it is set aside, undoably."""
+        """Read the image in another way. Work that no longer fits is set aside, undoably."""
         entry, index = self.entry, self.index
         source = replace(entry.source, **changes)
         entry = (

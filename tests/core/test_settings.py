@@ -14,7 +14,7 @@ from segapp import SegappError, Settings
         ({"n_segments": 2.5}, "whole number"),
         ({"n_clusters": True}, "whole number"),
         ({"weight_sigma": float("nan")}, "weight_sigma must be"),
-        ({"compactness": "auto"}, "compactness must be"),
+        ({"texture": "auto"}, "texture must be"),
         ({"channels": []}, "channels must be"),
         ({"channels": [-1]}, "count from 0"),
     ],

@@ -90,6 +90,7 @@ class User:
         return banner.text.text() if banner.isVisible() and banner.is_error else ""
 
     def leave(self):
+        self.window.files.close()
         self.workspace.close()
         self.window.hide()
         self.window.deleteLater()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDropEvent
 
 import segapp
 from segapp.engine import pipeline
+from segapp.gui.dialogs import recent_paths
 from tests.gui.conftest import LEFT, PLAIN
 from tests.pictures import CENTRES, discs
 
@@ -55,7 +56,7 @@ def test_figure_graph_and_recipe(user, disc_file, tmp_path):
     user.menu("Save recipe", tmp_path / "a.toml")
     user.menu("Reset all settings")
     assert not user.window.settings_panel.controls["ncut_threshold"].isVisible()
-    user.menu("Load recipe", tmp_path / "a.toml")
+    user.menu("Load recipe or model", tmp_path / "a.toml")
     assert user.window.settings_panel.controls["ncut_threshold"].isVisible()
 
 
@@ -79,7 +80,7 @@ def test_drop_samples_and_recent_files(user, disc_file):
     mime.setUrls([QUrl.fromLocalFile(disc_file)])
     user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, LEFT, PLAIN))
     user.wait()
-    assert [path.name for path in user.window.files.recent()] == [disc_file.name, "cell.png"]
+    assert [path.name for path in recent_paths()] == [disc_file.name, "cell.png"]
 
 
 def test_every_view_and_style_looks_different(user, disc_file):
@@ -90,7 +91,7 @@ def test_every_view_and_style_looks_different(user, disc_file):
             box.setCurrentIndex(index)
             user.wait()
             seen.add(bytes(user.canvas.grab().toImage().constBits()))
-    assert len(seen) == bar.styles.count() + bar.views.count() - 1
+    assert len(seen) == bar.styles.count() + bar.views.count() - 3  # doubt and errors are idle
 
 
 def test_keys_hide_the_overlay_and_fit_the_image(user, disc_file):
@@ -146,12 +147,12 @@ def test_scenes_planes_channels_and_calibration(user, tmp_path):
     user.key(Qt.Key.Key_Up)
     assert (workspace.frame.t, workspace.z, user.labels.shape) == (1, 2, (3, *grey.shape))
 
-    result, picture = workspace.outcome.result, workspace.picture
+    result, picture = workspace.outcome.result, workspace.pictures[0][1]
     panel.channels.item(1).setCheckState(Qt.CheckState.Unchecked)
     user.qtbot.mouseClick(panel.contrast, LEFT, pos=QPoint(panel.contrast.width() // 3, 30))
     user.wait()
     assert workspace.displays[0].low > workspace.frame.displays[0].low
-    assert not np.array_equal(workspace.picture, picture)
+    assert not np.array_equal(workspace.pictures[0][1], picture)
     assert workspace.outcome.result is result
 
     user.window.settings_panel.controls["channels"].menu.actions()[0].trigger()

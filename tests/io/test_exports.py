@@ -13,7 +13,7 @@ from PIL import Image as Picture
 import segapp
 from segapp.engine.outlines import outlines
 from segapp.io.atomic import writing
-from segapp.io.recipe import load_recipe, save_recipe
+from segapp.io.methods import load_method, save_method
 from tests.pictures import blobs
 
 LABELS = blobs(3)
@@ -71,7 +71,7 @@ def test_every_export_records_its_settings(tmp_path, disc_file):
     (record,) = records
     assert segapp.__version__ in record
     (tmp_path / "a.toml").write_text(record)
-    assert load_recipe(tmp_path / "a.toml") == result.settings
+    assert load_method(tmp_path / "a.toml", None)[0] == result.settings
 
 
 def test_ids_are_widened_or_refused(tmp_path):
@@ -138,9 +138,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 def test_recipes_survive_windows_editors(tmp_path):
     settings, path = segapp.Settings(channels=["µ", 2], sigma=1.5), tmp_path / "a.toml"
-    save_recipe(path, settings)
+    save_method(path, settings, None)
     path.write_text(path.read_text("utf-8"), "utf-8-sig", newline="\r\n")
-    assert load_recipe(path) == settings
+    assert load_method(path, None)[0] == settings
 
 
 @pytest.mark.parametrize(
@@ -155,4 +155,4 @@ def test_recipes_survive_windows_editors(tmp_path):
 def test_bad_recipes_are_explained(tmp_path, content, message):
     (tmp_path / "a.toml").write_bytes(content)
     with pytest.raises(segapp.SegappError, match=f"a.toml.*{message}"):
-        load_recipe(tmp_path / "a.toml")
+        load_method(tmp_path / "a.toml", None)

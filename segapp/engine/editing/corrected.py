@@ -112,7 +112,7 @@ class Corrected:
         beside = ndimage.binary_dilation((self.computed[box] == label) & ~rest)
         contacts = np.bincount(pieces[beside], minlength=count + 1)
         power = 2 if len(self.labels) == 1 else 1.5
-        is_rim = np.bincount(pieces.ravel()) < np.maximum(_RIM * contacts**power, 4)
+        is_rim = np.bincount(pieces.ravel()) < np.maximum(_RIM * contacts**power, 3 * contacts + 4)
         step.overwritten.append((box, before))
         self._write(box, np.where(is_rim[pieces] & rest, 0, before))
 

@@ -1,4 +1,4 @@
-"""Small graphs around a gesture. They follow the labels as they stand, computed, drawn or loaded."""
+"""Small graphs around a gesture. They suit any label: computed, drawn or loaded."""
 
 from dataclasses import dataclass, replace
 
@@ -51,12 +51,15 @@ def local_superpixels(pipeline: Pipeline, box: Box, mask: Mask | None, size: flo
 
 
 def link_alike(
-    pipeline: Pipeline, box: Box, superpixels: Superpixels, looseness: float = 1
+    pipeline: Pipeline, box: Box, superpixels: Superpixels, looseness: float = 1, floor: float = 0
 ) -> LocalGraph:
-    """Weights by likeness, as for regions, at `looseness` times the automatic σ."""
+    """Weights by likeness, as for regions, at `looseness` times the automatic σ.
+
+    A `floor` under the weights keeps an odd sliver from being the cheapest thing to cut off.
+    """
     borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
     distances = neighbour_distances(superpixels, borders, 1.0)
-    weights = weigh(distances, looseness * automatic_sigma(distances))
+    weights = weigh(distances, looseness * automatic_sigma(distances)) + floor * distances.strengths
     return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))
 
 
@@ -64,7 +67,7 @@ def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
     """The graph of one object or region."""
     size = int(mask.sum())
     if not isinstance(pipeline, ObjectPipeline):
-        return link_alike(pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2)
+        return link_alike(pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2, 0.1)
     superpixels, planes = (
         local_superpixels(pipeline, box, mask, size / 120),
         local_planes(pipeline, box),

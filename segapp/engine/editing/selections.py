@@ -26,7 +26,7 @@ class Selection:
 def box_around(
     pipeline: Pipeline, z: int, points: Sequence[Point], reach: float, deep: bool = False
 ) -> Box:
-    """The pixels within `reach` of some points: in plane `z`, or with `deep` above and below too."""
+    """The pixels within `reach` of some points: in plane `z`, or if `deep` around it too."""
     above = reach / pipeline.volume.spacing[0] if deep else 0
     start = z - above, *(np.min(points, 0) - reach)
     stop = z + above, *(np.max(points, 0) + reach)

@@ -37,3 +37,11 @@ def vary(
         shot = np.sqrt(0.3 + np.abs(signal) / 100 * rng.uniform(0, 2))
         signal = signal + np.exp(rng.uniform(0, np.log(20))) * grain * shot
     return signal.astype(np.float32), truth[rows][:, columns]
+
+
+def empty_field(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    """Nothing but noise, from white to as grainy as a camera's smoothing leaves it."""
+    grain = smooth(rng.normal(size=(1, *shape)), rng.uniform(0, 1.6), _FLAT)[0]
+    shading = rng.uniform(0, 2) * resize(rng.normal(size=(3, 3)).astype(np.float32), shape)
+    field: Floats = grain / grain.std() + shading * (rng.random() < 0.5)
+    return field

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from segapp.core.arrays import Floats, Ints, Labels
+from segapp.core.arrays import Array, Floats, Ints, Labels
 from segapp.core.errors import ImageError
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
@@ -33,7 +33,7 @@ _ANGLES = 2 * np.pi * np.arange(6) / 6
 _HARMONICS = np.array([f(n * _ANGLES) for n in (1, 2) for f in (np.cos, np.sin)], np.float32) / 3
 FEATURES_PER_CHANNEL = 4 * len(_SCALES) + len(_TEXTURES)
 _MOST_PER_CLASS = 1500
-_UNGROWN = Forest(*[np.zeros(0, np.int32)] * 3, np.zeros(0), np.zeros(0))
+_UNGROWN = Forest(*np.zeros((5, 0)))
 _SUPERPIXEL_SIZE = 24  # pixels
 _PULL, _DIFFUSION_STEPS = 14, 14
 
@@ -49,7 +49,7 @@ def build_views(features: Features) -> Views:
     return tuple(tuple(map(pair, planes)) for planes in features.planes.swapaxes(0, 1))
 
 
-def describe(views: Views, points: Floats) -> Floats:
+def describe(views: Views, points: Array) -> Floats:
     """Level, slope and two curvatures at five scales, and texture; one column per (z, y, x)."""
     features = np.empty((len(views[0]) * FEATURES_PER_CHANNEL, len(points)), np.float32)
     zs = np.rint(points[:, 0]).astype(int)
@@ -141,8 +141,8 @@ class TaughtClassPipeline(Pipeline):
             ours.casefold() != theirs.casefold() for ours, theirs in named
         ):
             raise ImageError(
-                f"The model learned on the channels {', '.join(model.channel_names)}, and here they "
-                f"are {', '.join(names)}. Choose the same channels, or teach on images like this."
+                f"The model learned on the channels {', '.join(model.channel_names)}, and here "
+                f"they are {', '.join(names)}. Choose the same, or teach on images like this."
             )
         if self.volume.data.dtype.name != model.dtype:
             return own

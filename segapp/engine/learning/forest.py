@@ -1,6 +1,7 @@
 """Extremely randomised trees: grown by scikit-learn, and kept and applied as plain arrays."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -39,12 +40,12 @@ def grow_forest(features: Floats, targets: Array, seed: int) -> Forest:
 def vote(forest: Forest, describe: Callable[[slice], Floats], count: int) -> Floats:
     """Each class's share of the votes, per point. `describe` gives features, a column per point."""
     votes = np.zeros((count, forest.votes.shape[1]), np.float32)
-    arrays = forest.roots, forest.children, forest.features, forest.thresholds, forest.votes
+    arrays: list[Any] = [frozen(array) for array in vars(forest).values()]
 
     def run(start: int, stop: int) -> None:
         for first in range(start * _CHUNK, stop * _CHUNK, _CHUNK):
             part = slice(first, first + _CHUNK)
-            _descend(*map(frozen, arrays), np.ascontiguousarray(describe(part).T), votes[part])
+            _descend(np.ascontiguousarray(describe(part).T), votes[part], *arrays)
 
     in_bands(run, -(-count // _CHUNK), 100 * count)
     shares: Floats = votes / votes.sum(1, keepdims=True)
@@ -53,13 +54,13 @@ def vote(forest: Forest, describe: Callable[[slice], Floats], count: int) -> Flo
 
 @kernel
 def _descend(
+    points: Floats,
+    votes: Floats,
     roots: Ints,
     children: Ints,
     features: Ints,
     thresholds: Floats,
     leaves: Floats,
-    points: Floats,
-    votes: Floats,
 ) -> None:
     for root in roots:
         for i in range(len(points)):

@@ -117,7 +117,7 @@ class TaughtObjectPipeline(ObjectPipeline):
     @property
     def cut_threshold(self) -> float:
         """Learned links are weak wherever there is doubt, so cuts come cheaper."""
-        return super().cut_threshold * (0.4 if self.signal.ndim == 2 else 1)
+        return super().cut_threshold * (0.357 if self.signal.ndim == 2 else 1)
 
     @property
     def _node_logits(self) -> Floats:
@@ -126,7 +126,7 @@ class TaughtObjectPipeline(ObjectPipeline):
 
     @property
     def faintness(self) -> Floats:
-        return np.clip(1 + (_CREDIBLE - self._node_logits) / 3, 0, 1)
+        return (1 + (_CREDIBLE - self._node_logits) / 3).clip(0, 1)
 
     def is_credible(self, parts: Ints) -> Mask:
         """An object needs a core that the model is sure of; a smudge has none."""
@@ -185,11 +185,15 @@ def _plane_logits(network: Network, pyramid: Pyramid, diameter: float) -> Floats
             (resize(doubt.astype(np.float32), shape) > 0) & (np.abs(logits) < 1.5 * _SURE)
         )
         points = (np.column_stack(cells) + 0.5) * (height / shape[0], width / shape[1]) - 0.5
-        judged = predict(
-            network, lambda part, p=points: describe_places(pyramid, p[part], diameter), len(points)
-        )
-        logits[cells] = judged[:, 0].clip(-2 * _SURE, 2 * _SURE)
+        logits[cells] = _judge_places(network, pyramid, points, diameter)
     return logits
+
+
+def _judge_places(network: Network, pyramid: Pyramid, points: Floats, diameter: float) -> Floats:
+    logits = predict(
+        network, lambda part: describe_places(pyramid, points[part], diameter), len(points)
+    )
+    return logits[:, 0].clip(-2 * _SURE, 2 * _SURE)
 
 
 def _likely(logits: Floats, signal: Signal, diameter: float, detection: float) -> Mask:

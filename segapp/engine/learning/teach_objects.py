@@ -13,14 +13,14 @@ from segapp.core.model import Network, ObjectModel
 from segapp.core.progress import checkpoint
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
-from segapp.engine.learning.augment import vary
+from segapp.engine.learning.augment import empty_field, vary
 from segapp.engine.learning.network import fit
 from segapp.engine.learning.objects import (
     TaughtObjectPipeline,
     describe_blobs,
     shape_pyramid,
 )
-from segapp.engine.learning.patches import describe_links, describe_places
+from segapp.engine.learning.patches import LINK_FEATURES, describe_links, describe_places
 from segapp.engine.objects.links import link_geometry
 from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.resample import values_at
@@ -29,8 +29,8 @@ from segapp.engine.scores import compare
 
 _CROP = 14  # diameters along the side of a training view
 _UNTAUGHT = Network((), ())
+_EMPTY_SHARE = 0.04  # of the views, so that a model knows noise when it sees it
 _HIDDEN = 96, 32, 16
-_EPOCHS = 12
 _PLACES, _LINKS = 800, 400  # examples from each view
 _SPLITTINGS = 0, 0.5, -0.5, 1, -1, 1.5, 2, -2
 
@@ -84,7 +84,8 @@ def _learn(name: str, examples: Iterator[tuple[Floats, Array]]) -> Network:
     if answers.all() or not answers.any():  # no objects touch, say
         weights = np.zeros((rows.shape[1], 1), np.float32)
         return Network((weights,), (np.full(1, 8 if answers.all() else -8, np.float32),))
-    return fit(rows, answers, _HIDDEN, _EPOCHS, f"Learning {name}")
+    epochs = 24 if len(rows) > 1_000_000 else 12  # few images would only be learned by heart
+    return fit(rows, answers, _HIDDEN, epochs, f"Learning {name}")
 
 
 def _scores_by_splitting(view: TaughtObjectPipeline, truth: Ints) -> list[float]:
@@ -160,6 +161,8 @@ def _views(
         signal, truth = vary(
             lesson.signal[crop], lesson.truth[crop], zoom, 1 if is_general else 0.8, rng
         )
+        if rng.random() < _EMPTY_SHARE:
+            signal, truth = empty_field(signal.shape, rng), np.zeros_like(truth)
         diameter = lesson.diameter * zoom * float(np.exp(rng.normal(0, 0.18)))
         settings = Settings(mode="objects", polarity="bright", diameter=max(diameter, 3))
         volume = Volume(signal[None, :, :, None], ("signal",))
@@ -183,6 +186,8 @@ def _links(
     view: TaughtObjectPipeline, truth: Ints, rng: np.random.Generator
 ) -> tuple[Floats, Array]:
     """Each superpixel counts as part of the true object that is nearest to its centre."""
+    if truth.max() <= 0:
+        return np.empty((LINK_FEATURES, 0), np.float32), np.empty(0, bool)
     nearest = ndimage.distance_transform_edt(truth <= 0, return_indices=True)
     centroids = view.superpixels.centroids[:, 1:]
     owners = values_at(truth[tuple(nearest[1])], centroids)[view.borders.pairs]

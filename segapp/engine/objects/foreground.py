@@ -50,7 +50,7 @@ def find_levels(signal: Signal, smoothed: Floats, diameter: float) -> Levels:
 def _tilt(image: Floats) -> Floats:
     """The plane that has the image's median slope along Y and X."""
     tilt = np.zeros(image.shape[1:], np.float32)
-    for axis, places in enumerate(np.indices(tilt.shape, np.float32, sparse=True), 1):
+    for axis, places in enumerate(np.ix_(*map(np.arange, tilt.shape)), 1):
         lag = image.shape[axis] // 4
         if lag:
             rows = np.moveaxis(image, axis, 0)[

@@ -1,5 +1,7 @@
 """How firmly two neighbouring superpixels belong to one object, without training."""
 
+import itertools
+
 import numpy as np
 
 from segapp.core.arrays import Floats
@@ -7,7 +9,7 @@ from segapp.engine.borders import Borders
 from segapp.engine.graph import Distances
 from segapp.engine.objects.foreground import Levels
 from segapp.engine.objects.signal import Signal
-from segapp.engine.resample import values_at
+from segapp.engine.resample import coarse_shape, resize, smooth, spacing_at, values_at
 from segapp.engine.superpixels import Superpixels
 
 SUPERPIXELS_ACROSS = 6
@@ -31,18 +33,50 @@ def valley_distances(
     borders: Borders,
     diameter: float,
 ) -> Distances:
-    """d is how far brightness dips at a link, in percent of the lower side.
-
-    Necks need no term of their own: a link's strength is its length, so a short way across is cheap.
-    """
+    """d grows with how far brightness (a valley) and thickness (a neck) dip at a link."""
     middles, steps = link_geometry(superpixels, borders, signal)
-    sides = np.minimum(
-        *(values_at(smoothed, middles + reach * diameter * steps) for reach in (-0.3, 0.3))
-    )
-    zoom = np.array(levels.background.shape) / smoothed.shape
-    height = np.maximum(sides - values_at(levels.background, (middles + 0.5) * zoom - 0.5), 1)
+
+    def at(image: Floats, offset: float) -> Floats:
+        zoom = np.array(image.shape) / smoothed.shape
+        return values_at(image, (middles + offset * diameter * steps + 0.5) * zoom - 0.5)
+
+    sides = np.minimum(at(smoothed, 0.3), at(smoothed, -0.3))
+    height = np.maximum(sides - at(levels.background, 0), 1)
     valley = np.clip((sides - borders.sides.mean((1, 2)) - levels.noise) / height, 0, 1)
-    return Distances((100 * valley) ** 2, border_strengths(borders, signal, diameter))
+
+    neck = at(_neck_depths(superpixels, signal, diameter), 0)
+    return Distances(
+        (100 * (valley + 2.5 * neck)) ** 2, border_strengths(borders, signal, diameter)
+    )
+
+
+def _neck_depths(superpixels: Superpixels, signal: Signal, diameter: float) -> Floats:
+    """How far the blurred foreground dips between two opposite sides. A convex shape never does."""
+    whole = superpixels.runs.shape
+    shape = coarse_shape(whole, signal.spacing, diameter / 10)
+    spacing = spacing_at(shape, whole, signal.spacing)
+    inside = resize((superpixels.runs.paint() > 0).astype(np.float32), shape)
+    thickness = smooth(inside, diameter / 5, spacing)
+    directions = [
+        d
+        for d in itertools.product((-1, 0, 1), repeat=3)
+        if d > (0, 0, 0) and (signal.ndim == 3 or not d[0])
+    ]
+    margins = np.ceil(0.4 * diameter / np.array(spacing)).astype(int) * (np.array(shape) > 1)
+    padded, highest = np.pad(thickness, np.column_stack([margins, margins])), thickness.copy()
+    for direction in directions:
+        shift = np.rint(
+            0.4 * diameter * np.array(direction) / np.linalg.norm(direction) / spacing
+        ).astype(int)
+        first, second = (
+            padded[tuple(slice(c, c + n) for c, n in zip(corner, shape, strict=True))]
+            for corner in (
+                margins + shift.clip(-margins, margins),
+                margins - shift.clip(-margins, margins),
+            )
+        )
+        np.maximum(highest, np.minimum(first, second), out=highest)
+    return highest - thickness
 
 
 def border_strengths(borders: Borders, signal: Signal, diameter: float) -> Floats:

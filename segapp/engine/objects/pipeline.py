@@ -15,14 +15,16 @@ from segapp.engine.objects.foreground import (
     threshold_foreground,
 )
 from segapp.engine.objects.links import SUPERPIXELS_ACROSS, valley_distances
+from segapp.engine.objects.seams import refine_seams
 from segapp.engine.objects.signal import Signal, combine_channels, inverted
 from segapp.engine.objects.survey import Survey, survey_blobs
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.resample import smooth, values_at
+from segapp.engine.runs import Runs
 from segapp.engine.spectrum import Spectrum
 from segapp.engine.superpixels import Superpixels, find_superpixels
 
-_CUT_THRESHOLDS = {2: 6.6, 3: 28.0}  # about half of what it costs to halve a typical round object
+_CUT_THRESHOLDS = {2: 7.4, 3: 28.0}  # well under what it costs to halve a typical round object
 _SIZE_BIAS = 0.1  # makes a clump cheaper to cut than a small object of the same shape
 _LARGE_CLUMP = 2000  # superpixels; smaller ones factor quickly in raster order
 
@@ -197,9 +199,21 @@ class ObjectPipeline(Pipeline):
         """Which parts of the foreground may be objects."""
         return True
 
+    def _with_scraps_joined(self, parts: Ints, is_scrap: Mask) -> Ints:
+        """A scrap that was cut from between objects would be a hole; it joins one of them."""
+        ends = parts[self.borders.pairs]
+        links = np.flatnonzero(is_scrap[ends[:, 0]] != is_scrap[ends[:, 1]])
+        ends = ends[links[np.argsort(self.weights[links], kind="stable")]]
+        scraps, hosts = np.where(is_scrap[ends[:, :1]], ends, ends[:, ::-1]).T
+        owners = np.arange(len(is_scrap))
+        owners[scraps] = hosts  # the strongest link is written last
+        return owners[parts]
+
     @lazy
     def node_labels(self) -> Ints:
         parts = self.tree.cut(self.cut_threshold)
+        sizes = np.bincount(parts, self.superpixels.areas, 1)
+        parts = self._with_scraps_joined(parts, sizes < self.smallest_share * self.typical_size)
         sizes = np.bincount(parts, self.superpixels.areas, 1)
         is_kept = (sizes >= max(self.min_size, 1)) & (sizes <= (self.settings.max_size or np.inf))
         is_kept &= self.is_credible(parts)
@@ -208,6 +222,12 @@ class ObjectPipeline(Pipeline):
             is_kept[np.append(0, parts)[runs.labels[runs.on_edge(self.volume.area)]]] = False
         labels: Ints = (np.cumsum(is_kept, dtype=np.int32) * is_kept)[parts]
         return labels
+
+    @lazy
+    def runs(self) -> Runs:
+        blocky = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
+        radius = max(self.diameter / SUPERPIXELS_ACROSS, 1.5)
+        return refine_seams(blocky, self.smoothed_signal, self.signal.spacing, radius)
 
 
 def _clipped_superpixels(

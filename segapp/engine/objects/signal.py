@@ -10,8 +10,6 @@ from segapp.core.volume import Volume
 from segapp.engine.features import Scaling, scaled_planes
 from segapp.engine.scaling import Range, find_range
 
-_STAIN_MIX = np.array([1.15, -0.15, 0], np.float32)  # nuclear stains absorb red; eosin, green
-
 
 @dataclass(frozen=True, eq=False)
 class Signal:
@@ -37,10 +35,8 @@ def combine_channels(volume: Volume, scaling: Scaling, like: Signal | None = Non
     """Mix the channels and scale the mixture: by itself, or as was done for `like`."""
     planes = scaled_planes(volume, scaling)
     is_stain = like.is_stain if like else scaling.is_colour and _is_lit(planes, volume.area)
-    if is_stain:
-        values = np.einsum("c,czyx->zyx", _STAIN_MIX, planes)
-    else:
-        values = planes[0] if len(planes) == 1 else planes.mean(0)
+    # Nuclear stains absorb red light, which eosin lets through.
+    values = planes[0] if is_stain or len(planes) == 1 else planes.mean(0)
     found = like.range if like else find_range(values, volume.area)
     values = (values - np.float32(found.low)) * np.float32(100 / (found.high - found.low))
     if volume.area is not None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints
-from segapp.engine.jit import kernel
+from segapp.engine.jit import helper, kernel
 from segapp.engine.objects.signal import Signal
 from segapp.engine.resample import coarse_shape, resize, smooth, spacing_at
 
@@ -113,8 +113,17 @@ def _find_extrema(responses: Floats, least: float) -> Ints:
                     )
                     for dx in range(-1, 2):
                         rival = max(rival, sign * plane[y - 1, x + dx], sign * plane[y + 1, x + dx])
-                    if rival <= abs(value) and count < len(found):
+                    if rival <= abs(value) and _is_round(plane, y, x) and count < len(found):
                         found[count, 0], found[count, 1] = level, z
                         found[count, 2], found[count, 3] = y, x
                         count += 1
     return found[:count]
+
+
+@helper
+def _is_round(plane: Floats, y: int, x: int) -> bool:
+    """Whether a peak falls off in all directions. The rim of a large object is a ridge."""
+    down = plane[y - 1, x] + plane[y + 1, x] - 2 * plane[y, x]
+    across = plane[y, x - 1] + plane[y, x + 1] - 2 * plane[y, x]
+    twist = plane[y - 1, x - 1] + plane[y + 1, x + 1] - plane[y - 1, x + 1] - plane[y + 1, x - 1]
+    return bool(down * across - twist**2 / 16 > 0.11 * (down + across) ** 2)

@@ -54,8 +54,7 @@ class Tab(Detail):
             self._mark(int((offsets**2).sum(1).argmin()) + 1)
 
     def _mark_pixel(self, pixel: tuple[int, int] | None) -> None:
-        if self.isVisible() and self._is_current():
-            assert self.data and self.workspace.frame
+        if self.data and self.workspace.frame and self.isVisible() and self._is_current():
             local = self.workspace.frame.local(pixel)
             self._mark(int(self.data.superpixels[self.workspace.z][local]) if local else 0)
 

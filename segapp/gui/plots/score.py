@@ -36,7 +36,8 @@ class Tab(Detail):
         f1 = "   ".join(f"{figures[f'f1_at_{t}']:.3f} at {t}" for t in THRESHOLDS)
         self.figures.setText(
             f"F1 by IoU:   {f1}\nCount error {figures['count_error']:+} of {figures['true_count']}"
-            f"   ·   covering {figures['covering']:.3f}   ·   adjusted Rand index {figures['adjusted_rand']:.3f}"
+            f"   ·   covering {figures['covering']:.3f}"
+            f"   ·   adjusted Rand index {figures['adjusted_rand']:.3f}"
         )
         for kind, badge in self._kinds.items():
             badge.setText(f"{figures[kind]} {kind}")

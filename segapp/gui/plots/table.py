@@ -105,7 +105,7 @@ class Tab(Detail):
         self.plot.caption.hide()
         self.plot.view.getAxis("left").setWidth(34)
         self.bars = self.plot.add(
-            pg.PlotCurveItem(stepMode="center", fillLevel=0, brush=ACCENT, pen=None)
+            pg.PlotCurveItem([0, 1], [0], stepMode="center", fillLevel=0, brush=ACCENT, pen=None)
         )
         side = holder(column(row(self.chosen, self.colouring), self.plot))
         side.setFixedWidth(260)

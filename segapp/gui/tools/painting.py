@@ -50,7 +50,7 @@ class Painting(PathTool):
 
         def show(editor: "Editor") -> Edit | None:
             selection = self.select(editor, path, radius)
-            return selection and editor.assign(selection, 0 if self.with_alt else 1)
+            return editor.assign(selection, 0 if self.with_alt else 1) if selection else None
 
         self.corrections.preview(show)
 

@@ -62,9 +62,10 @@ def plane_features(
             properties["measurements"] = {
                 name: value for name, value in values if math.isfinite(value)
             }
+        rings: list[list[Array]] = polygons
         if any(corner) or zoom != 1:
-            polygons = [[(ring + corner[::-1]) * zoom for ring in polygon] for polygon in polygons]
-        yield _feature(polygons, properties, z, t)
+            rings = [[(ring + corner[::-1]) * zoom for ring in polygon] for polygon in polygons]
+        yield _feature(rings, properties, z, t)
 
 
 def _feature(

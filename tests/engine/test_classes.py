@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from skimage import color
+
+import segapp
+from tests.pictures import phases
+
+GREY, TRUTH = phases()
+
+
+def test_islands_of_one_material_share_an_id_from_dark_to_bright():
+    result = segapp.segment(GREY, mode="classes")
+    assert result.settings.n_clusters == 3
+    assert (result.labels == TRUTH).mean() > 0.97
+    table = result.measure()
+    np.testing.assert_allclose(table["fraction_of_analysed_area"], [0.3, 0.4, 0.3], atol=0.02)
+    assert table["pieces"].sum() > 3
+
+
+def test_texture_parts_materials_of_one_brightness():
+    is_rough = phases((0.5, 1), seed=2)[1] > 1
+    array = 120 + np.random.default_rng(0).normal(size=is_rough.shape) * np.where(is_rough, 30, 4)
+    labels = segapp.segment(array, mode="classes", n_clusters=2).labels
+    agreement = ((labels == 1) == is_rough).mean()
+    assert max(agreement, 1 - agreement) > 0.88
+
+
+def test_stains_are_separated():
+    amounts = np.array([[0, 0, 0], [0.0, 0, 0.09], [0.07, 0, 0], [0, 0, 0]])[TRUTH]
+    rgb = (255 * color.hed2rgb(amounts)).astype(np.uint8)
+    result = segapp.segment(rgb, mode="classes", stains="dab", texture=0, n_clusters=3)
+    node = result.superpixels[tuple(np.argwhere(TRUTH == 1)[0])]
+    haematoxylin, dab = result.to_networkx().nodes[node]["mean"]
+    assert abs(haematoxylin) < dab / 10
+    with pytest.raises(segapp.SegappError, match="RGB"):
+        segapp.segment(GREY, mode="classes", stains="he")
+
+
+def test_fractions_leave_out_what_is_excluded():
+    area = np.indices(GREY.shape)[0] < 120
+    table = segapp.segment(GREY * area, mode="classes", n_clusters=3, area=area).measure()
+    right = np.bincount(TRUTH[area])[1:] / area.sum()
+    np.testing.assert_allclose(table["fraction_of_analysed_area"], right, atol=0.02)
+
+
+def test_found_classes_keep_their_meaning_where_one_is_absent():
+    model = segapp.teach([GREY], [segapp.segment(GREY, mode="classes").labels], mode="classes")
+    other, truth = phases((0, 0.5), seed=5)
+    result = segapp.segment(other, model=model)
+    assert (result.labels == truth).mean() > 0.95
+    assert result.measure()["area_px"][0] < 0.01 * other.size
