@@ -15,6 +15,9 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from segapp.gui.system import check_system
+
+    check_system()
     from segapp.gui.app import run
 
     return run(arguments.paths, arguments.sample, arguments.settings)

@@ -7,12 +7,14 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from segapp.gui.log import catch_errors
+from segapp.gui.system import explaining_failure
 from segapp.gui.theme import apply_theme, saved_theme
 from segapp.gui.window import Window
 
 
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
-    application = QApplication(sys.argv[:1])
+    with explaining_failure():
+        application = QApplication(sys.argv[:1])
     application.setOrganizationName("segapp")
     application.setApplicationName("segapp")
     application.setDesktopFileName("segapp")

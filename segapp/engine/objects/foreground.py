@@ -49,8 +49,9 @@ def find_levels(signal: Signal, smoothed: Floats, diameter: float) -> Levels:
 
 def _tilt(image: Floats) -> Floats:
     """The plane that has the image's median slope along Y and X."""
-    tilt = np.zeros(image.shape[1:], np.float32)
-    for axis, places in enumerate(np.ix_(*map(np.arange, tilt.shape)), 1):
+    _, height, width = image.shape
+    tilt = np.zeros((height, width), np.float32)
+    for axis, places in (1, np.arange(height)[:, None]), (2, np.arange(width)[None]):
         lag = image.shape[axis] // 4
         if lag:
             rows = np.moveaxis(image, axis, 0)[

@@ -199,9 +199,12 @@ class ObjectPipeline(Pipeline):
         """Which parts of the foreground may be objects."""
         return True
 
-    def _with_scraps_joined(self, parts: Ints, is_scrap: Mask) -> Ints:
-        """A scrap that was cut from between objects would be a hole; it joins one of them."""
+    def _with_scraps_joined(self, parts: Ints, sizes: Floats) -> Ints:
+        """A scrap, or the floor of a valley between objects, joins the one it is linked to best."""
         ends = parts[self.borders.pairs]
+        touching = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
+        is_between = np.bincount(touching.ravel(), minlength=len(sizes)) > 1
+        is_scrap = sizes < self.smallest_share * np.where(is_between, 2, 1)
         links = np.flatnonzero(is_scrap[ends[:, 0]] != is_scrap[ends[:, 1]])
         ends = ends[links[np.argsort(self.weights[links], kind="stable")]]
         scraps, hosts = np.where(is_scrap[ends[:, :1]], ends, ends[:, ::-1]).T
@@ -213,7 +216,7 @@ class ObjectPipeline(Pipeline):
     def node_labels(self) -> Ints:
         parts = self.tree.cut(self.cut_threshold)
         sizes = np.bincount(parts, self.superpixels.areas, 1)
-        parts = self._with_scraps_joined(parts, sizes < self.smallest_share * self.typical_size)
+        parts = self._with_scraps_joined(parts, sizes / self.typical_size)
         sizes = np.bincount(parts, self.superpixels.areas, 1)
         is_kept = (sizes >= max(self.min_size, 1)) & (sizes <= (self.settings.max_size or np.inf))
         is_kept &= self.is_credible(parts)

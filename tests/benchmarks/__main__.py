@@ -1,0 +1,15 @@
+"""Print docs/performance.md's tables: `python -m tests.benchmarks [headline features scale]`."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+if not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+for name in sys.argv[1:] or ("headline", "features", "scale"):
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SEGAPP_STATE"] = folder
+        import_module(f"tests.benchmarks.{name}").run(Path(folder))
+        print()
