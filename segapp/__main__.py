@@ -1,10 +1,9 @@
 """`python -m segapp`."""
 
-import sys
 from multiprocessing import freeze_support
 
-from segapp.cli import main
+from segapp.cli import start
 
 if __name__ == "__main__":
     freeze_support()  # in a bundle, worker processes start here too
-    sys.exit(main())
+    start()

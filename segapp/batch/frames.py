@@ -1,5 +1,6 @@
 """Segment one frame of a project's image, or all of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,7 +106,10 @@ class Series:
         )
 
 
-def segment_frames(project: Project, entry: Entry, image: Image) -> Series:
+def segment_frames(
+    project: Project, entry: Entry, image: Image, known: Mapping[int, Result] | None = None
+) -> Series:
+    """`known` holds the results of frames that are already done."""
     count, planes = image.sizes["T"], image.planes_per_time
     labels = np.empty([image.sizes[axis] for axis in "TZYX"], np.int32)
     tracker = (
@@ -114,7 +118,7 @@ def segment_frames(project: Project, entry: Entry, image: Image) -> Series:
     measured, highest = Measured([], [], None), 0
     for frame in range(count):
         checkpoint(f"Segmenting {image.name}" * (count > 1), frame / count)
-        result = frame_result(project, entry, image, frame)
+        result = (known or {}).get(frame) or frame_result(project, entry, image, frame)
         table = result.measure()
         ids = np.append(0, table["label"])
         if tracker:

@@ -1,6 +1,7 @@
 """The work on one image of a run."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -15,6 +16,7 @@ from segapp.core.errors import FileError, SegappError
 from segapp.core.image import Image
 from segapp.core.progress import Cancelled
 from segapp.core.project import Entry, Project
+from segapp.engine.result import Result
 from segapp.io.fingerprint import fingerprint
 from segapp.io.masks import write_mask
 from segapp.io.opening import open_source
@@ -86,13 +88,15 @@ def _run(job: Job, tile_workers: Workers | None) -> Report:
     return _report("done", " ".join(f"{source.path}: {note}" for note in image.notes), measured)
 
 
-def export_entry(job: Job, image: Image, tile_workers: Workers | None) -> Measured:
+def export_entry(
+    job: Job, image: Image, tile_workers: Workers | None, known: Mapping[int, Result] | None = None
+) -> Measured:
     """Write one image's mask: in tiles if there are workers for them."""
     if tile_workers is not None:
         from segapp.batch.tiled import segment_tiled
 
         return segment_tiled(job.project, job.entry, image, job.mask, tile_workers, job.tile)
-    series = segment_frames(job.project, job.entry, image)
+    series = segment_frames(job.project, job.entry, image, known)
     write_mask(job.mask, series.mask(job.for_napari), [image.path])
     if job.with_figure:
         from segapp.io.figure import save_overlay

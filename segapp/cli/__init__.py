@@ -1,6 +1,7 @@
 """The `segapp` command. Each subcommand is a module with `define(parser)` and `run(arguments)`."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -9,12 +10,23 @@ from importlib import import_module
 from segapp.core.errors import SegappError, SettingsError
 from segapp.core.version import __version__
 
+# The libraries make a great many objects that last. Searching them for garbage at Python's usual
+# pace would take a fifth of a short run, and hold up the window.
+GC_THRESHOLDS = 50_000, 20, 1000
 COMMANDS = {
     "segment": "write masks for images",
     "teach": "learn a model from images and masks",
     "score": "compare masks with true masks",
     "info": "describe an image file",
 }
+
+
+def start() -> None:
+    """Run as a program of its own."""
+    gc.set_threshold(*GC_THRESHOLDS)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

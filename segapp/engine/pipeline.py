@@ -230,6 +230,10 @@ class Pipeline:
         """How many classes there could be, of which some may not occur."""
         return 0
 
+    def doubts(self) -> Floats:
+        """For each label, from 0 to 1: how nearly it came out otherwise. NaN is unknown."""
+        return np.full(self.node_labels.max(initial=0), np.nan)
+
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect."""
         return FIELDS[name].applies(self.settings)

@@ -10,7 +10,6 @@ from segapp.core.lazy import lazy
 from segapp.core.project import Edit, class_name
 from segapp.core.settings import FIELDS, Settings
 from segapp.engine.measure import Table, Units, measure_intensities, measure_shapes
-from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.runs import Runs, encode
 
@@ -98,7 +97,7 @@ class Result:
     def doubts(self) -> Floats:
         """For each object from 0 to 1. Edited ones have none, and saved ones leave it unknown."""
         count = int(self.runs.labels.max())
-        if not isinstance(self.pipeline, ObjectPipeline) or self._is_saved or not count:
+        if self.pipeline.settings.mode != "objects" or self._is_saved or not count:
             return np.full(count, np.nan)
         computed = self.pipeline.doubts() if len(self.pipeline.superpixels) else np.zeros(0)
         return (
@@ -117,7 +116,7 @@ class Result:
             "label": np.arange(1, count + 1),
             **measure_shapes(runs, self.stack, volume),
             **measure_intensities(runs, volume, count),
-            **({"doubt": self.doubts} if isinstance(self.pipeline, ObjectPipeline) else {}),
+            **({"doubt": self.doubts} if self.pipeline.settings.mode == "objects" else {}),
             "edited": np.zeros(count, bool) if self._is_plain else self._corrected[1],
         }
 

@@ -8,8 +8,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from segapp.gui.canvas import Canvas
-from segapp.gui.widgets import column, holder
+from segapp.gui.widgets import column, holder, label
 from segapp.workspace.outcome import Outcome
+from segapp.workspace.plots import is_plottable
 from segapp.workspace.workspace import Workspace
 
 # Each tab's module is imported off the window's thread when it is first shown: pyqtgraph is slow.
@@ -24,6 +25,8 @@ _TABS = {
 
 class Detail(QWidget):
     """What a tab's module provides as `Tab`."""
+
+    needs_spectrum = True
 
     def __init__(self, workspace: Workspace, canvas: Canvas, refresh: Callable[[], None]) -> None:
         super().__init__()
@@ -46,10 +49,22 @@ class Details(QTabWidget):
         super().__init__(documentMode=True)
         self._workspace, self._canvas = workspace, canvas
         self.tabs: dict[str, Detail] = {}
-        for title in _TABS:
-            self.addTab(holder(column()), title)
+        self._excuses = {
+            t: label("  The graph is empty, or too large to plot.", faint=True) for t in _TABS
+        }
+        for title, excuse in self._excuses.items():
+            self.addTab(holder(column(excuse)), title)
+            excuse.hide()
+        self._mode = "regions"
         self.currentChanged.connect(self.refresh)
         workspace.outcome_changed.connect(self.refresh)
+        workspace.project_changed.connect(self._follow_mode)
+
+    def _follow_mode(self) -> None:
+        """Objects and classes are sought for their numbers."""
+        mode, self._mode = self._mode, self._workspace.settings.mode
+        if mode == "regions" != self._mode and self.currentIndex() == 0:
+            self.bring_forward("Table")
 
     def bring_forward(self, title: str) -> None:
         self.setCurrentIndex(list(_TABS).index(title))
@@ -62,7 +77,12 @@ class Details(QTabWidget):
         elif title not in self.tabs:
             module = f"segapp.gui.plots.{_TABS[title]}"
             runner.submit("", lambda: import_module(module), lambda m: self._build(title, m.Tab))
+        elif self.tabs[title].needs_spectrum and not is_plottable(outcome):
+            self.tabs[title].hide()
+            self._excuses[title].show()
         elif self.height():
+            self._excuses[title].hide()
+            self.tabs[title].show()
             runner.submit("", self.tabs[title].job(outcome), self.tabs[title].present)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

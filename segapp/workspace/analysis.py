@@ -14,6 +14,7 @@ from segapp.workspace.outcome import Outcome, Request
 
 if TYPE_CHECKING:  # imported on the workers, so that the window need not wait for Numba and SciPy
     from segapp.engine.editing.editor import Editor
+    from segapp.engine.result import Result
     from segapp.workspace.shown import Shown
 
 T = TypeVar("T")
@@ -25,7 +26,7 @@ class Analyst:
     """Holds what successive requests share: the stages' cache and the labels on show."""
 
     def __init__(self) -> None:
-        self.cache = StageCache()
+        self.cache = StageCache(budget=3 << 29)
         self._pictures = StageCache(most_entries=2)
         self._lock = threading.Lock()
         self._shown: Shown | None = None
@@ -49,6 +50,15 @@ class Analyst:
                 request, result, shown.labels, numbering, colours, layers, used, self._seconds
             )
 
+    def result(self, request: Request) -> "Result":
+        """Leaves the labels on show as they are, for the user may have gone on since `request`."""
+        from segapp.batch.frames import frame_result
+
+        frame = request.frame
+        return frame_result(
+            request.project, request.entry, frame.image, frame.t, frame.volume, self.cache
+        )
+
     def with_editor(self, request: Request, gesture: "Callable[[Editor], T]") -> T:
         """Work out a gesture on the labels as they stand."""
         from segapp.engine.editing.editor import Editor
@@ -65,7 +75,6 @@ class Analyst:
             )
 
     def _update(self, request: Request) -> "Shown":
-        from segapp.batch.frames import frame_result
         from segapp.workspace.shown import Shown
 
         project, entry, frame = request.project, request.entry, request.frame
@@ -73,8 +82,7 @@ class Analyst:
         inputs = frame, project.inputs(entry), id(saved)
         if self._shown is None or inputs != self._inputs:
             start = time.perf_counter()
-            result = frame_result(project, entry, frame.image, frame.t, frame.volume, self.cache)
-            self._shown, self._inputs = Shown(result, self._shown), inputs
+            self._shown, self._inputs = Shown(self.result(request), self._shown), inputs
             self._seconds = time.perf_counter() - start
         self._shown.follow(entry.edits_for(project.settings.mode, frame.t))
         if self._shown.result.class_names != project.class_names:

@@ -2,14 +2,16 @@
 
 import os
 import uuid
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
 
 from segapp.batch.finding import find_images
 from segapp.batch.slides import is_large
-from segapp.core.errors import FileError
+from segapp.core.errors import SegappError
 from segapp.core.progress import checkpoint
 from segapp.core.project import Entry, Project, SavedMasks, Source
 from segapp.io import projects
@@ -18,6 +20,9 @@ from segapp.io.models import preset_name
 from segapp.io.opening import open_source
 from segapp.workspace.events import Event
 from segapp.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from segapp.engine.result import Result
 
 
 def state_folder() -> Path:
@@ -96,7 +101,7 @@ class Document:
 
         self._workspace.writing.submit(
             f"Saving {path.name}",
-            lambda: projects.save_project(path, with_masks(project, index, frame.t)),
+            write,
             done,
         )
 
@@ -126,31 +131,29 @@ def _work(project: Project) -> object:
     return replace(project, entries=()), entries
 
 
-def with_masks(project: Project, index: int, t: int) -> Project:
+def with_masks(project: Project, shown: "tuple[Entry, int, Result] | None") -> Project:
     """Store the final mask of the frame on show, and of all that were corrected or approved."""
     from segapp.batch.frames import frame_result
 
     for number, entry in enumerate(project.entries):
-        times = {edit.t for edit in entry.edits} | (
-            {t} if number == index else {0} if entry.approved else set()
+        masks = (
+            dict(entry.saved.by_time)
+            if entry.saved and entry.saved.inputs == project.inputs(entry)
+            else {}
         )
-        if not times:
-            continue
-        checkpoint(f"Saving the mask of {entry.source.path.name}", number / len(project.entries))
-        try:
-            projects.verify(entry)
-        except FileError:
-            continue  # its edits are saved all the same
-        image = open_source(entry.source)
-        if not is_large(image):
-            kept = (
-                entry.saved.by_time
-                if entry.saved and entry.saved.inputs == project.inputs(entry)
-                else {}
-            )
-            masks = {
-                **kept,
-                **{time: frame_result(project, entry, image, time).stack for time in times},
-            }
+        times = {edit.t for edit in entry.edits} | ({0} if entry.approved else set())
+        if shown and shown[0] is entry and shown[2].pipeline.volume.sample is None:
+            masks[shown[1]] = shown[2].stack
+            times.discard(shown[1])
+        checkpoint("Saving the masks", number / len(project.entries))
+        # An image that has gone or changed must not keep the edits from being saved.
+        with suppress(SegappError):
+            if (
+                times
+                and projects.verify(entry)
+                and not is_large(image := open_source(entry.source))
+            ):
+                masks |= {t: frame_result(project, entry, image, t).stack for t in times}
+        if masks:
             project = project.with_entry(number, saved=SavedMasks(project.inputs(entry), masks))
     return project

@@ -19,7 +19,8 @@ def export_mask(workspace: Workspace, path: Path, for_napari: bool = False) -> N
         from segapp.batch.workers import Workers
 
         job = Job(request.project, request.entry, path, for_napari=for_napari)
-        export_entry(job, request.frame.image, Workers() if request.frame.is_part else None)
+        known = {request.frame.t: workspace.analyst.result(request)}
+        export_entry(job, request.frame.image, Workers() if request.frame.is_part else None, known)
 
     _export(workspace, path, write)
 
@@ -39,7 +40,8 @@ def export_table(workspace: Workspace, path: Path) -> None:
             with TemporaryDirectory() as folder:
                 measured = segment_tiled(project, entry, image, Path(folder, "mask.tif"), Workers())
         else:
-            measured = segment_frames(project, entry, image).measured
+            known = {request.frame.t: workspace.analyst.result(request)}
+            measured = segment_frames(project, entry, image, known).measured
         save_table(
             path,
             [{"image": image.name} | table for table in measured.tables],
@@ -69,7 +71,7 @@ def export_graph(workspace: Workspace, path: Path) -> None:
     def write(request: Request) -> None:
         from segapp.io.graphml import save_graph
 
-        save_graph(path, workspace.analyst.analyse(request).result)
+        save_graph(path, workspace.analyst.result(request))
 
     _export(workspace, path, write)
 

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from segapp.engine.ncut import FiedlerSweep
 
 
+def is_plottable(outcome: Outcome) -> bool:
+    """Whether the spectrum comes quickly enough to be worked out only for a look."""
+    pipeline = outcome.result.pipeline
+    return 0 < len(pipeline.superpixels) <= 60_000 or pipeline.uses("embedding_dim")
+
+
 @dataclass(frozen=True, eq=False)
 class SpectrumData:
     values: Floats

@@ -47,7 +47,7 @@ class Tuning:
             from segapp.engine.modes import make_pipeline
             from segapp.engine.search import fit_settings
 
-            result, model = workspace.analyst.analyse(request).result, request.project.model
+            result, model = workspace.analyst.result(request), request.project.model
             if request.truth is None and not result.edits:
                 raise ImageError(
                     "There is nothing to fit to. Correct the result, or load a mask, first."

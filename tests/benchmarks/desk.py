@@ -1,15 +1,18 @@
 """The real window, worked from a script."""
 
+import gc
 import time
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from segapp.cli import GC_THRESHOLDS
 from segapp.gui.window import Window
 
 
 class Desk:
     def __init__(self):
+        gc.set_threshold(*GC_THRESHOLDS)
         self.application = QApplication.instance() or QApplication([])
         self.application.setOrganizationName("segapp-benchmarks")
         self.window = Window()

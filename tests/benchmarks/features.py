@@ -89,7 +89,7 @@ def _measure(desk, folder, side):
         )
     earlier = workspace.entry.edits
     copies = tuple(
-        replace(earlier[0], corner=(0, *np.minimum(p, side - 80).astype(int)))
+        replace(earlier[0], corner=(0, *np.minimum(p, side - 80).astype(int).tolist()))
         for p in points[30:1030]
     )
     desk.settled(workspace.commit, workspace.project.with_entry(0, edits=earlier + copies))

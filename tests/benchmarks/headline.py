@@ -22,8 +22,8 @@ import os, sys
 from segapp.gui import canvas
 paint = canvas.Canvas._paint_scale_bar
 canvas.Canvas._paint_scale_bar = lambda *arguments: (paint(*arguments), os._exit(0))
-from segapp.cli import main
-main()
+from segapp.cli import start
+start()
 """
 _NAPARI = """
 import os, sys, napari, tifffile
@@ -36,8 +36,8 @@ _FIRST_RESULT = """
 import os, sys
 from segapp.workspace.workspace import Workspace
 Workspace._show = lambda *_: os._exit(0)
-from segapp.cli import main
-main()
+from segapp.cli import start
+start()
 """
 
 

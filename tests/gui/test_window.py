@@ -160,3 +160,21 @@ def test_scenes_planes_channels_and_calibration(user, tmp_path):
     user.type_in(panel.axes, "ZTCYX")
     assert workspace.outcome.used["channels"] == (1,)
     assert (user.canvas.pixel_size_um, len(user.labels)) == (0.2, 2)
+
+
+@pytest.mark.parametrize(
+    "array", [discs()[0], np.zeros((40, 40), np.uint8)], ids=["discs", "blank"]
+)
+def test_every_mode_works_with_every_view_and_tab(user, tmp_path, array):
+    tifffile.imwrite(tmp_path / "a.tif", array)
+    user.open(tmp_path / "a.tif")
+    window = user.window
+    for mode in ("classes", "objects", "regions"):
+        user.press(window.settings_panel.controls["mode"].buttons[mode])
+        for index in range(window.view_bar.views.count()):
+            window.view_bar.views.setCurrentIndex(index)
+            window.details.setCurrentIndex(index % window.details.count())
+            user.wait()
+            user.hover(20, 20)
+            assert not user.error
+            assert user.workspace.outcome.request.settings.mode == mode

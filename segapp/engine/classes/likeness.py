@@ -1,10 +1,10 @@
 """Edges between superpixels that look alike, however far apart they lie."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints
+from segapp.core.arrays import Floats, Ints, frozen
 from segapp.engine.graph import Distances, Topology, connect, round_figures
 
 _EXEMPLARS = 96
@@ -20,7 +20,7 @@ class Likeness:
     """A σ that suits these distances."""
 
 
-def link_alike(features: Floats, touching: Ints) -> Likeness:
+def link_alike(features: Floats, touching: Topology) -> Likeness:
     """Join each node to its nearest exemplars in feature space, and weakly to those it touches.
 
     Exemplars are nodes spread over all of feature space. Plain nearest neighbours would break a
@@ -31,8 +31,8 @@ def link_alike(features: Floats, touching: Ints) -> Likeness:
     count = min(_NEAREST, len(exemplars))
     nearest = exemplars[np.argpartition(squared, count - 1, axis=1)[:, :count]]
     alike = np.column_stack([np.arange(size).repeat(count), nearest.ravel()])
-    pairs = np.sort(np.concatenate([alike, touching]), axis=1)
-    strengths = np.append(np.ones(len(alike)), np.full(len(touching), _TOUCHING_STRENGTH))
+    pairs = np.sort(np.concatenate([alike, touching.pairs]), axis=1)
+    strengths = np.append(np.ones(len(alike)), np.full(len(touching.pairs), _TOUCHING_STRENGTH))
     _, first = np.unique(pairs[:, 0] * size + pairs[:, 1], return_index=True)
     first = first[pairs[first, 0] != pairs[first, 1]]
     pairs = pairs[first].astype(np.int32)
@@ -40,7 +40,11 @@ def link_alike(features: Floats, touching: Ints) -> Likeness:
         ((features[pairs[:, 0]] - features[pairs[:, 1]]) ** 2).sum(1), strengths[first]
     )
     sigma = round_figures(max(float(np.mean(np.sort(squared[exemplars], 1)[:, count - 1])), 4.0))
-    return Likeness(connect(size, pairs), distances, sigma)
+    # Exemplars are hubs: eliminated last, they leave the rest as sparse as the image's own graph.
+    order = touching.order[np.argsort(np.isin(touching.order, exemplars), kind="stable")]
+    return Likeness(
+        replace(connect(size, pairs, reorder=False), order=frozen(order)), distances, sigma
+    )
 
 
 def _spread_exemplars(features: Floats, count: int) -> tuple[Ints, Floats]:

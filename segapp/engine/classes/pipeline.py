@@ -20,10 +20,13 @@ class ClassPipeline(Pipeline):
             return super().n_segments
         return int(np.clip(self.pixel_count // 50, min(self.pixel_count, 100), 8000))
 
+    @property
+    def touching(self) -> Topology:
+        return self.run(connect, len(self.superpixels), self.borders.pairs)
+
     @lazy
     def node_features(self) -> Floats:
-        touching = self.run(connect, len(self.superpixels), self.borders.pairs, reorder=False)
-        roughness = self.run(measure_roughness, self.features, self.superpixels, touching)
+        roughness = self.run(measure_roughness, self.features, self.superpixels, self.touching)
         stains, texture = self.settings.stains, self.settings.texture
         return self.run(
             material_features, self.features, self.superpixels, roughness, stains, texture
@@ -31,7 +34,7 @@ class ClassPipeline(Pipeline):
 
     @lazy
     def likeness(self) -> Likeness:
-        return self.run(link_alike, self.node_features, self.borders.pairs)
+        return self.run(link_alike, self.node_features, self.touching)
 
     @lazy
     def topology(self) -> Topology:

@@ -14,7 +14,7 @@ def vary(
     """Flip, stretch, blur, shade and add noise to a plane scaled 0..100. `strength` is up to 1."""
     if rng.random() < 0.5:
         signal, truth = signal[::-1], truth[::-1]
-    stretch = np.exp(rng.normal(0, 0.1))
+    stretch = np.exp(rng.normal(0, 0.1 * strength))
     factors = zoom * stretch, zoom / stretch
     shape = tuple(max(8, round(n * f)) for n, f in zip(signal.shape, factors, strict=True))
     rows, columns = (

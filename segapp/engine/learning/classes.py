@@ -18,6 +18,7 @@ from segapp.core.progress import checkpoint
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume, channel_indices
 from segapp.engine.cache import StageCache
+from segapp.engine.classes.pipeline import ClassPipeline
 from segapp.engine.features import Features, Scaling, find_scaling
 from segapp.engine.learning.forest import grow_forest, vote
 from segapp.engine.learning.pyramid import Pyramid, build_pyramid, rings, sample
@@ -44,7 +45,7 @@ Views = tuple[tuple[tuple[Pyramid, Pyramid], ...], ...]
 def build_views(features: Features) -> Views:
     def pair(plane: Floats) -> tuple[Pyramid, Pyramid]:
         detail = np.abs(plane - smooth(plane[None], 1.5, (1, 1, 1))[0])
-        return build_pyramid(plane), build_pyramid(detail)
+        return build_pyramid(plane, _STENCILS[:, 2]), build_pyramid(detail, _TEXTURES[:, 2])
 
     return tuple(tuple(map(pair, planes)) for planes in features.planes.swapaxes(0, 1))
 
@@ -123,6 +124,12 @@ def teach_classes(
     return replace(model, forest=replace(forest, votes=votes), ids=tuple(ids.tolist()))
 
 
+def classes_found_in(sample: Volume, settings: Settings) -> ClassModel:
+    """For the tiles of a large image, which would not agree if each were clustered alone."""
+    settings = settings.replace(n_segments=AUTO)
+    return teach_classes([(sample, ClassPipeline(sample, settings).labels)], settings, least=1)
+
+
 class TaughtClassPipeline(Pipeline):
     """The model judges each superpixel, and the graph lets like neighbours settle doubts."""
 
@@ -155,7 +162,7 @@ class TaughtClassPipeline(Pipeline):
     def n_segments(self) -> int:
         if self.settings.n_segments != AUTO:
             return super().n_segments
-        return int(np.clip(self.pixel_count // _SUPERPIXEL_SIZE, 1, 1_000_000))
+        return int(np.clip(self.pixel_count // _SUPERPIXEL_SIZE, 1, 300_000))
 
     @property
     def iterations(self) -> int:
@@ -178,8 +185,7 @@ class TaughtClassPipeline(Pipeline):
         return self.run(
             _probabilities,
             self.model.forest,
-            self.views,
-            self.superpixels,
+            self.run(_describe_nodes, self.views, self.superpixels),
             self.borders.pairs,
             self.weights,
         )
@@ -194,12 +200,17 @@ def _is_generic(name: str) -> bool:
     return name.startswith("channel ") or name in ("red", "green", "blue")
 
 
-def _probabilities(
-    forest: Forest, views: Views, superpixels: Superpixels, pairs: Ints, weights: Floats
-) -> Floats:
+def _describe_nodes(views: Views, superpixels: Superpixels) -> Floats:
+    chunks = np.array_split(
+        superpixels.centroids, 1 + len(superpixels) // 4096
+    )  # they fit the cache
+    return np.hstack([describe(views, chunk) for chunk in chunks])
+
+
+def _probabilities(forest: Forest, features: Floats, pairs: Ints, weights: Floats) -> Floats:
     """The forest's votes, diffused a short way over the graph."""
-    size = len(superpixels)
-    own = shared = vote(forest, lambda part: describe(views, superpixels.centroids[part]), size)
+    size = features.shape[1]
+    own = shared = vote(forest, lambda part: features[:, part], size)
     pulls = (_PULL * weights).astype(np.float32).repeat(2)
     links = sparse.csr_array((pulls, (pairs.ravel(), pairs[:, ::-1].ravel())), shape=(size, size))
     totals = 1 + links.sum(1)[:, None]

@@ -21,12 +21,15 @@ class Pyramid:
     """Offset, height and width of each level."""
 
 
-def build_pyramid(plane: Floats) -> Pyramid:
-    """Levels are halved in size whenever their blur allows."""
+def build_pyramid(plane: Floats, blurs: Floats | None = None) -> Pyramid:
+    """Levels are halved in size whenever their blur allows. Given `blurs`, only theirs are kept."""
+    wanted = (
+        np.arange(_LEVELS) if blurs is None else np.unique(np.rint(2 * np.log2(blurs / FINEST)))
+    )
     levels, level, blurred, step = [], plane[None], 0.0, 1
-    for number in range(_LEVELS):
+    for number in wanted.tolist():
         sigma = FINEST * 2 ** (number / 2)
-        if blurred > 1.3 * step:
+        if blurred > 1.3 * step or (blurred >= step and sigma > 1.9 * blurred):
             level, step = (
                 resize(level, (-(-level.shape[1] // 2), -(-level.shape[2] // 2))),
                 2 * step,
@@ -35,6 +38,7 @@ def build_pyramid(plane: Floats) -> Pyramid:
         levels.append(level[0])
     offsets = np.cumsum([0] + [level.size for level in levels[:-1]])
     layout = np.column_stack([offsets, [level.shape for level in levels]])
+    layout = layout[wanted.searchsorted(np.arange(_LEVELS)).clip(0, len(wanted) - 1)]
     return Pyramid(frozen(np.concatenate([level.ravel() for level in levels])), frozen(layout))
 
 

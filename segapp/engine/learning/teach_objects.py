@@ -29,8 +29,8 @@ from segapp.engine.scores import compare
 
 _CROP = 14  # diameters along the side of a training view
 _UNTAUGHT = Network((), ())
-_EMPTY_SHARE = 0.04  # of the views, so that a model knows noise when it sees it
-_HIDDEN = 96, 32, 16
+_EMPTY_SHARE = 0.05  # of the views, so that a model knows noise when it sees it
+_HIDDEN = 112, 48, 16
 _PLACES, _LINKS = 800, 400  # examples from each view
 _SPLITTINGS = 0, 0.5, -0.5, 1, -1, 1.5, 2, -2
 
@@ -158,9 +158,10 @@ def _views(
         crop = tuple(slice(start, start + 2 * reach) for start in corner)
         zoom = float(np.exp(rng.normal(0, 0.3 if is_general else 0.12)))
         zoom = max(zoom, min(1.0, 7 / lesson.diameter))
-        signal, truth = vary(
-            lesson.signal[crop], lesson.truth[crop], zoom, 1 if is_general else 0.8, rng
-        )
+        # Many images vary enough by themselves for some views to stay as they are.
+        strength = float(rng.random() > 0.4) if is_general else 0.8
+        zoom = zoom if strength else 1.0
+        signal, truth = vary(lesson.signal[crop], lesson.truth[crop], zoom, strength, rng)
         if rng.random() < _EMPTY_SHARE:
             signal, truth = empty_field(signal.shape, rng), np.zeros_like(truth)
         diameter = lesson.diameter * zoom * float(np.exp(rng.normal(0, 0.18)))

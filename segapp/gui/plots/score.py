@@ -13,6 +13,8 @@ from segapp.workspace.plots import score_data
 
 
 class Tab(Detail):
+    needs_spectrum = False
+
     def build(self) -> None:
         self.figures, self.verdict = label(wrap=True), label(wrap=True, bold=True)
         self._kinds = {kind: label() for kind in ERROR_COLOURS}

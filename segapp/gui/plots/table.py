@@ -85,6 +85,8 @@ class _Model(QAbstractTableModel):
 
 
 class Tab(Detail):
+    needs_spectrum = False
+
     def build(self) -> None:
         self.data: TableData | None = None
         self.model, self.view = _Model(), QTableView(sortingEnabled=True)
