@@ -86,12 +86,14 @@ class Document:
         self._workspace.start(project, adopt)
 
     def save(self, path: Path) -> None:
-        project, frame, index = (
-            self._workspace.project,
-            self._workspace.frame,
-            self._workspace.index,
-        )
-        assert frame
+        project, request = self._workspace.project, self._workspace.request()
+
+        def write() -> None:
+            shown = None
+            with suppress(SegappError):  # settings that fail must not keep work from being saved
+                if request:
+                    shown = request.entry, request.frame.t, self._workspace.analyst.result(request)
+            projects.save_project(path, with_masks(project, shown))
 
         def done(_: None) -> None:
             self.path, self._saved = path, _work(project)
@@ -99,11 +101,7 @@ class Document:
             self.changed.emit()
             self._workspace.informed.emit(f"Saved {path}")
 
-        self._workspace.writing.submit(
-            f"Saving {path.name}",
-            write,
-            done,
-        )
+        self._workspace.writing.submit(f"Saving {path.name}", write, done)
 
     def back_up(self) -> None:
         """Keep a copy of unsaved work. It holds the edits, from which the masks follow."""
