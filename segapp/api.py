@@ -13,8 +13,7 @@ from segapp.core.derived import flattened
 from segapp.core.errors import ImageError
 from segapp.core.image import Image, Stack
 from segapp.core.model import Model
-from segapp.core.project import Entry, Project
-from segapp.core.project import Source as ProjectSource
+from segapp.core.project import Entry, Project, Source
 from segapp.core.settings import Settings
 from segapp.engine.modes import make_pipeline
 from segapp.engine.pipeline import Pipeline
@@ -25,11 +24,11 @@ from segapp.io.methods import check_mode, load_method
 from segapp.io.opening import open_image
 
 PathLike = str | os.PathLike[str]
-Source = ArrayLike | PathLike | Image
+ImageLike = ArrayLike | PathLike | Image
 
 
 def segment(
-    source: Source,
+    source: ImageLike,
     settings: Settings | PathLike | None = None,
     *,
     axes: str | None = None,
@@ -84,7 +83,7 @@ def segment(
 
 
 def segment_series(
-    source: Source,
+    source: ImageLike,
     settings: Settings | PathLike | None = None,
     *,
     axes: str | None = None,
@@ -101,11 +100,11 @@ def segment_series(
     """
     project = _method(settings, model, overrides)
     image = flattened(_as_image(source, axes, spacing, rgb), stack)
-    return segment_frames(project, Entry(ProjectSource(Path())), image)
+    return segment_frames(project, Entry(Source(Path())), image)
 
 
 def teach(
-    images: Iterable[Source],
+    images: Iterable[ImageLike],
     labels: Iterable[ArrayLike | PathLike],
     mode: str = "objects",
     *,
@@ -167,7 +166,7 @@ def _method(
 
 
 def _as_image(
-    source: Source, axes: str | None, spacing: Sequence[float] | None, rgb: bool | None
+    source: ImageLike, axes: str | None, spacing: Sequence[float] | None, rgb: bool | None
 ) -> Image:
     if isinstance(source, str | os.PathLike):
         source = open_image(source)

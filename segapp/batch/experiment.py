@@ -96,17 +96,10 @@ def _write_tables(folder: Path, jobs: list[Job], reports: list[Report]) -> None:
             if report.status != "failed":
                 source = job.entry.source
                 origin = {"image": source.path.name, "scene": source.scene, "mask": job.mask.name}
-                extra = (
-                    {
-                        "corrected": bool(job.entry.edits) or report.status == "kept",
-                        "approved": job.entry.approved,
-                    }
-                    if kind == "images"
-                    else {}
-                )
-                yield from (
-                    origin | part | extra for part in ledger.read_measured(job.mask).parts()[kind]
-                )
+                is_corrected = bool(job.entry.edits) or report.status == "kept"
+                review = {"corrected": is_corrected, "approved": job.entry.approved}
+                for part in ledger.read_measured(job.mask).parts()[kind]:
+                    yield origin | part | (review if kind == "images" else {})
 
     for kind in ("objects", "images", "tracks"):
         columns = list({name: None for part in parts(kind) for name in part})

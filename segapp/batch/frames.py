@@ -41,7 +41,7 @@ def frame_result(
 ) -> Result:
     """A frame's labels with all the user's work on it. `volume` spares reading it again."""
     cache, volume = cache or StageCache(), volume or image.volume(t)
-    edits, saved = entry.edits_for(project.settings.mode, t), project.saved_mask(entry, t)
+    edits, saved = entry.edits_for(project.settings.mode, t), project.saved_masks(entry).get(t)
     with image.naming_errors():
         ends = [np.add(edit.corner, edit.pins.shape) for edit in edits]
         if (ends and (np.max(ends, 0) > volume.shape).any()) or (

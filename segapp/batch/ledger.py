@@ -44,9 +44,8 @@ def job_key(project: Project, entry: Entry, fingerprint: str, *options: object) 
         hashed.update(
             repr((edit.mode, edit.t, edit.corner, edit.pins.shape)).encode() + edit.pins.tobytes()
         )
-    for t in entry.saved.by_time if entry.saved else ():
-        if (mask := project.saved_mask(entry, t)) is not None:
-            hashed.update(mask.tobytes())
+    for mask in project.saved_masks(entry).values():
+        hashed.update(mask.tobytes())
     return hashed.hexdigest()
 
 

@@ -1,6 +1,7 @@
 """Images too large to hold: their overview, a sample that stands for the whole, and parts."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -43,11 +44,8 @@ def read_reduced(image: Image, t: int, z: int, rows: range, columns: range, side
     bands = []
     for y in range(top, bottom, band):
         checkpoint()
-        bands.append(
-            image.plane(
-                t, z, slice(y, min(y + band, bottom), step), slice(left, right, step), level
-            ).copy()
-        )
+        ys, xs = slice(y, min(y + band, bottom), step), slice(left, right, step)
+        bands.append(image.plane(t, z, ys, xs, level).copy())  # a view would keep the whole band
     return np.concatenate(bands)
 
 
@@ -65,11 +63,8 @@ def read_sample(image: Image, outlines: tuple[Outline, ...] = ()) -> Volume:
 
     def busyness(corner: tuple[int, int]) -> float:
         y, x = (slice(start + side // 4, start + 3 * side // 4 + 1) for start in corner)
-        return float(
-            np.nan_to_num(image.plane(0, image.sizes["Z"] // 2, y, x)[::4, ::4].astype(float))
-            .std((0, 1))
-            .sum()
-        )
+        pixels = image.plane(0, image.sizes["Z"] // 2, y, x)[::4, ::4]
+        return float(np.nan_to_num(pixels.astype(float)).std((0, 1)).sum())
 
     corners.sort(key=busyness)
     # Most of a slide may be empty glass, so the ranks are drawn toward the busy end.
@@ -81,15 +76,10 @@ def read_sample(image: Image, outlines: tuple[Outline, ...] = ()) -> Volume:
             for row in grid
         ]
     )
-    area = (
-        np.block([[area_mask(outlines, (side, side), (y, x)) for y, x in row] for row in grid])
-        if outlines
-        else None
-    )
     share = data.shape[1] * data.shape[2] / (height * width)
-    return Volume(data, image.channel_names, image.is_rgb, image.pixel_size, share=share).within(
-        area
-    )
+    sample = Volume(data, image.channel_names, image.is_rgb, image.pixel_size, share=share)
+    masks: Any = [[area_mask(outlines, (side, side), (y, x)) for y, x in row] for row in grid]
+    return sample.within(np.block(masks) if outlines else None)
 
 
 def read_part(

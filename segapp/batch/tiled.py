@@ -101,11 +101,9 @@ def segment_tiled(
         analysed = units.pixel * sum(found[i].analysed for i in ours)
         if project.settings.mode != "objects":
             table = _added_up(table, project, units, analysed)
-        sizes, order, place = (
-            table[units.size_column],
-            np.argsort(table["label"]),
-            frame_columns(image, t),
-        )
+        sizes = table[units.size_column]
+        order = np.argsort(table["label"])
+        place = frame_columns(image, t)
         measured.add(
             place,
             {name: column[order] for name, column in table.items()},
@@ -129,10 +127,8 @@ def _windows(
             ids = np.unique(ids[~is_taken[ids]])
             is_taken[ids] = True
             bounds = stitched.bounds[ids] if len(ids) else np.zeros((1, 2, 2), int)
-            start, stop = (
-                np.maximum(bounds[:, 0].min(0) - 1, 0),
-                np.minimum(bounds[:, 1].max(0) + 1, shape[2:]),
-            )
+            start = np.maximum(bounds[:, 0].min(0) - 1, 0)
+            stop = np.minimum(bounds[:, 1].max(0) + 1, shape[2:])
             if (stop - start).prod() > max(16 * tiling.side**2, 4096**2):
                 raise ImageError(
                     "An object is many tiles wide. Set the diameter, or choose a coarser level."
@@ -166,10 +162,8 @@ def _added_up(parts: Table, project: Project, units: Units, analysed: float) -> 
 
 
 def _write(path: Path, tiling: Tiling, image: Image, tiles: list[Tile], largest: int) -> None:
-    mask, record = (
-        tasks.whole_mask(tiling),
-        method_record(tiling.project.settings, tiling.project.model),
-    )
+    mask = tasks.whole_mask(tiling)
+    record = method_record(tiling.project.settings, tiling.project.model)
     times, depth, height, width = mask.shape
     axes = "".join(axis for axis, size in zip("TZ", mask.shape, strict=False) if size > 1) + "YX"
     shape = tuple(mask.shape["TZYX".index(axis)] for axis in axes)

@@ -190,12 +190,7 @@ class Image:
     def _name_axes(self, stored: Scene, axes: str | None) -> Scene:
         shape = stored.levels[0].shape
         if axes is not None:
-            axes = axes.strip().upper().replace("S", "C")
-            if len(axes) != len(shape) or len(set(axes) & set(AXES)) != len(axes):
-                raise ImageError(
-                    f"Axes '{axes}' do not fit {self.name}, whose shape is {shape}. Give one "
-                    "letter per axis, each of T, Z, Y, X and C at most once."
-                )
+            axes = checked_axes(axes, shape, self.name)
             if axes.find("C") == stored.axes.find("C"):
                 return replace(stored, axes=axes, notes=())
             return replace(
@@ -237,6 +232,17 @@ class Image:
 
     def __repr__(self) -> str:
         return f"<segapp.Image {self.name} {self.sizes} {self.dtype}>"
+
+
+def checked_axes(axes: str, shape: tuple[int, ...], name: str) -> str:
+    """Axes as a user typed them, in their one form. S, tifffile's letter for RGB, is C."""
+    axes = axes.strip().upper().replace("S", "C")
+    if len(axes) != len(shape) or len(set(axes) & set(AXES)) != len(axes):
+        raise ImageError(
+            f"Axes '{axes}' do not fit {name}, whose shape is {shape}. Give one letter per axis, "
+            "each of T, Z, Y, X and C at most once."
+        )
+    return axes
 
 
 def _without_single_axes(stored: Scene) -> Scene:

@@ -13,6 +13,9 @@ from segapp.core.volume import PixelSize
 
 Box = tuple[slice, ...]
 """A block of pixels, as slices along Z, Y and X."""
+Point = tuple[float, float]
+"""(y, x) in image coordinates, in which pixel (0, 0) spans 0 to 1."""
+
 UNTOUCHED = -1
 
 
@@ -53,8 +56,7 @@ class Edit:
 class Outline:
     """A polygon to analyse, or to leave out."""
 
-    points: tuple[tuple[float, float], ...]
-    """(y, x) in image coordinates."""
+    points: tuple[Point, ...]
     include: bool
 
 
@@ -107,21 +109,20 @@ class Project:
 
     def named_model(self) -> Model | None:
         """The model, carrying the classes' present names."""
-        return (
-            replace(self.model, names=self.class_names)
-            if isinstance(self.model, ClassModel)
-            else self.model
-        )
+        if isinstance(self.model, ClassModel):
+            return replace(self.model, names=self.class_names)
+        return self.model
 
     def inputs(self, entry: Entry) -> tuple[object, ...]:
         """All that decides an entry's labels before its edits, wherever its file has moved."""
         reading = replace(entry.source, path=Path())
         return self.settings, self.model, entry.area, entry.fingerprint, reading
 
-    def saved_mask(self, entry: Entry, t: int) -> Labels | None:
+    def saved_masks(self, entry: Entry) -> Mapping[int, Labels]:
+        """Those that still hold, by frame."""
         if entry.saved is None or entry.saved.inputs != self.inputs(entry):
-            return None
-        return entry.saved.by_time.get(t)
+            return {}
+        return entry.saved.by_time
 
     @property
     def class_names(self) -> tuple[str, ...]:

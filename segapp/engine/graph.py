@@ -104,7 +104,7 @@ def automatic_sigma(distances: Distances) -> float:
     """A σ at which ordinary differences between neighbours leave the link strong."""
     if not len(distances.squared):
         return 1.0
-    return round_figures(max(0.4 * float(np.sqrt(distances.squared).mean()) ** 2, 4.0))
+    return round_figures(max(0.4 * float(np.sqrt(distances.squared).mean()) ** 2, 12.0))
 
 
 def round_figures(value: float) -> float:

@@ -10,6 +10,8 @@ from threadpoolctl import ThreadpoolController
 from segapp.core.arrays import Floats, Ints
 from segapp.engine.spectrum import Spectrum
 
+_FARTHEST = 30  # in median distances from the origin
+
 
 def cluster_embedding(spectrum: Spectrum, dimensions: int, n_clusters: int, seed: int) -> Ints:
     """Label the nodes from 1. Nodes that coincide in the embedding stay together."""
@@ -17,7 +19,9 @@ def cluster_embedding(spectrum: Spectrum, dimensions: int, n_clusters: int, seed
     from sklearn.exceptions import ConvergenceWarning
 
     points = spectrum.embedding[:, :dimensions]
-    points = np.round(points / (np.abs(points).max() or 1), 12)
+    # A barely linked part lies so far out that, beside it, rounding would merge all the rest.
+    lengths = np.linalg.norm(points, axis=1, keepdims=True)
+    points = np.round(points / np.maximum(lengths, _FARTHEST * np.median(lengths) or 1), 12)
     if n_clusters == 1 or np.ptp(points, axis=0).max() < 1e-6:
         return np.ones(len(points), np.int32)
     if n_clusters <= dimensions:

@@ -55,10 +55,8 @@ def measure_shapes(
         table[f"perimeter_{units.length}"] = perimeters * np.sqrt(units.pixel)
     for name, values in zip("xyz", centroids.T[::-1], strict=False):
         table[f"centroid_{name}_{units.length}"] = values
-    table[f"major_axis_{units.length}"], table[f"minor_axis_{units.length}"] = (
-        axes[:, -1],
-        axes[:, 0],
-    )
+    table[f"major_axis_{units.length}"] = axes[:, -1]
+    table[f"minor_axis_{units.length}"] = axes[:, 0]
     with np.errstate(invalid="ignore", divide="ignore"):
         table["eccentricity"] = np.nan_to_num(np.sqrt(1 - variances[:, 0] / variances[:, -1]))
         if units.ndim == 2:
@@ -102,9 +100,8 @@ def _perimeters(labels: Ints, count: int) -> Floats:
                 sides = corners = 0
                 for step in (-1, 1):
                     sides += int(rims[y + step, x] == label) + int(rims[y, x + step] == label)
-                    corners += int(rims[y + step, x - 1] == label) + int(
-                        rims[y + step, x + 1] == label
-                    )
+                    corners += int(rims[y + step, x - 1] == label)
+                    corners += int(rims[y + step, x + 1] == label)
                 if 2 <= sides <= 3 and corners <= 2:
                     lengths[label] += 1
                 elif (sides == 0 and corners == 2) or (sides == 1 and corners == 3):

@@ -101,11 +101,9 @@ def node_masses(graph: Graph, laplacian: Laplacian) -> Floats:
     """
     degrees = graph.degrees()
     typical = max(degrees.mean(), 1e-3)
-    return (
-        np.maximum(degrees, typical / 10)
-        if laplacian == "normalized"
-        else np.full(len(graph), typical)
-    )
+    if laplacian == "weighted":
+        return np.full(len(graph), typical)
+    return np.maximum(degrees, typical / 10)
 
 
 def grow_tree(graph: Graph, laplacian: Laplacian) -> CutTree:

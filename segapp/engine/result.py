@@ -1,6 +1,6 @@
 """What a segmentation gives to Python callers, to the window and to the exporters."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     import networkx
 
 
+class _Corrections(NamedTuple):
+    runs: Runs
+    is_edited: Mask
+    working_ids: Ints
+    """What each final label was numbered before the gaps were closed."""
+
+
 class Result:
     """A segmentation of one frame. Anything but the labels is worked out when first asked for."""
 
@@ -29,23 +36,19 @@ class Result:
         class_names: tuple[str, ...] = (),
     ) -> None:
         """`saved` labels stand in for the pipeline's, and `edits` are laid over either."""
-        self.image, self.pipeline, self.edits, self.class_names = (
-            image,
-            pipeline,
-            edits,
-            class_names,
-        )
+        self.image = image
+        self.pipeline = pipeline
+        self.edits = edits
+        self.class_names = class_names
         self.computed = pipeline.labels if saved is None else saved
         self._is_saved = saved is not None
         self._is_plain = saved is None and not edits
 
-    def with_edits(
-        self, edits: tuple[Edit, ...], class_names: tuple[str, ...] | None = None
-    ) -> "Result":
-        names = self.class_names if class_names is None else class_names
-        return Result(
-            self.image, self.pipeline, edits, self.computed if self._is_saved else None, names
-        )
+    def with_edits(self, edits: tuple[Edit, ...], class_names: tuple[str, ...]) -> "Result":
+        if (edits, class_names) == (self.edits, self.class_names):
+            return self
+        saved = self.computed if self._is_saved else None
+        return Result(self.image, self.pipeline, edits, saved, class_names)
 
     @property
     def labels(self) -> Ints:
@@ -59,20 +62,17 @@ class Result:
 
     @property
     def runs(self) -> Runs:
-        return self.pipeline.runs if self._is_plain else self._corrected[0]
+        return self.pipeline.runs if self._is_plain else self._corrected.runs
 
     @lazy
-    def _corrected(self) -> tuple[Runs, Mask, Ints]:
+    def _corrected(self) -> _Corrections:
         from segapp.engine.editing.corrected import Corrected
 
         corrected = Corrected(self.computed, self.pipeline.settings.mode)
         corrected.follow(self.edits)
         numbering = corrected.numbering()
-        return (
-            encode(corrected.labels).relabelled(numbering),
-            corrected.edited(),
-            np.flatnonzero(numbering),
-        )
+        runs = encode(corrected.labels).relabelled(numbering)
+        return _Corrections(runs, corrected.edited(), np.flatnonzero(numbering))
 
     @lazy
     def superpixels(self) -> Ints:
@@ -100,11 +100,9 @@ class Result:
         if self.pipeline.settings.mode != "objects" or self._is_saved or not count:
             return np.full(count, np.nan)
         computed = self.pipeline.doubts() if len(self.pipeline.superpixels) else np.zeros(0)
-        return (
-            computed
-            if self._is_plain
-            else np.append(computed, 0).take(self._corrected[2] - 1, mode="clip")
-        )
+        if self._is_plain:
+            return computed
+        return np.append(computed, 0).take(self._corrected.working_ids - 1, mode="clip")
 
     @lazy
     def _table(self) -> Table:
@@ -117,7 +115,7 @@ class Result:
             **measure_shapes(runs, self.stack, volume),
             **measure_intensities(runs, volume, count),
             **({"doubt": self.doubts} if self.pipeline.settings.mode == "objects" else {}),
-            "edited": np.zeros(count, bool) if self._is_plain else self._corrected[1],
+            "edited": np.zeros(count, bool) if self._is_plain else self._corrected.is_edited,
         }
 
     def _measure_classes(self) -> Table:

@@ -42,9 +42,8 @@ class Runs:
 
     def sizes(self, count: int) -> Floats:
         """The number of pixels with each label from 0 to `count`."""
-        return np.bincount(
-            self.labels, self.spans[:, STOP] - self.spans[:, START], count + 1
-        ).astype(float)
+        lengths = self.spans[:, STOP] - self.spans[:, START]
+        return np.bincount(self.labels, lengths, count + 1).astype(float)
 
     def bounds(self, count: int) -> Ints:
         """For each label from 0 to `count`, its first (z, y, x) and the one past its last."""
@@ -66,10 +65,8 @@ class Runs:
         if area is not None:
             outside = np.pad(~area, 1)
             rim = outside[:-2, 1:-1] | outside[2:, 1:-1] | outside[1:-1, :-2] | outside[1:-1, 2:]
-            places = np.flatnonzero(rim)
-            touches |= places.searchsorted(y * width + stop) > places.searchsorted(
-                y * width + start
-            )
+            rims_before = np.flatnonzero(rim).searchsorted
+            touches |= rims_before(y * width + stop) > rims_before(y * width + start)
         return touches
 
     def sums(self, planes: Planes, count: int) -> Floats:

@@ -40,11 +40,8 @@ def find_spectrum(graph: Graph, laplacian: Laplacian, count: int) -> Spectrum:
     if laplacian == "normalized":
         diagonal = (degrees > 0).astype(float)  # an isolated node has eigenvalue 0
         scale = 1 / np.sqrt(np.where(degrees > 0, degrees, 1))
-    links = (
-        starts,
-        neighbours,
-        frozen(weights * np.repeat(scale, np.diff(starts)) * scale[neighbours]),
-    )
+    scaled = weights * np.repeat(scale, np.diff(starts)) * scale[neighbours]
+    links = starts, neighbours, frozen(scaled)
 
     order, bounds = _blocks(links, graph.topology.order)
     place = np.argsort(order).astype(np.int32)
@@ -76,9 +73,8 @@ def _blocks(links: lanczos.Rows, order: Ints) -> tuple[Ints, Ints]:
     ranking = np.argsort(-sizes, kind="stable")[:-1]
     rank = np.empty_like(sizes)
     rank[ranking] = np.arange(len(ranking))
-    return order[np.argsort(rank[blocks[order]], kind="stable")], np.append(
-        0, sizes[ranking].cumsum()
-    ).astype(np.int32)
+    starts = np.append(0, sizes[ranking].cumsum()).astype(np.int32)
+    return order[np.argsort(rank[blocks[order]], kind="stable")], starts
 
 
 def _lowest(links: lanczos.Rows, diagonal: Floats, count: int) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from segapp.gui.log import catch_errors
 from segapp.gui.system import explaining_failure
 from segapp.gui.theme import apply_theme, saved_theme
 from segapp.gui.window import Window
+from segapp.io.samples import sample_images
 
 
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
@@ -23,14 +24,18 @@ def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     window = Window()
     catch_errors(window.banner.show_error)
     window.show()
-    if window.files.offer_recovery():
-        pass
-    elif paths and settings:
+    if not window.files.offer_recovery():
+        _begin(window, paths, sample, settings)
+    return application.exec()
+
+
+def _begin(window: Window, paths: list[Path], sample: str | None, settings: str | None) -> None:
+    if sample:
+        paths = [sample_images()[sample], *paths]
+        settings = settings or str(paths[0].with_suffix(".toml"))
+    if settings:
         window.files.open_with(settings, *paths)
     elif paths:
         window.files.open(*paths)
-    elif sample:
-        window.files.open_sample(sample)
-    else:
+    if not paths:
         window.workspace.warm_up()
-    return application.exec()

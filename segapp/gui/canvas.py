@@ -117,9 +117,8 @@ class Canvas(QWidget):
 
     def visible_region(self) -> Region:
         area = self.visible_area().toAlignedRect()
-        return range(area.top(), min(area.bottom() + 1, self._shape[0])), range(
-            area.left(), min(area.right() + 1, self._shape[1])
-        )
+        rows = range(area.top(), min(area.bottom() + 1, self._shape[0]))
+        return rows, range(area.left(), min(area.right() + 1, self._shape[1]))
 
     def to_image(self, position: QPointF) -> QPointF:
         pane = self._panes()[-1 if position.x() > self._panes()[0].right() else 0]

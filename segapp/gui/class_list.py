@@ -43,11 +43,9 @@ class ClassList(QWidget):
     def _show(self) -> None:
         project, outcome = self._workspace.project, self._workspace.outcome
         self.setVisible(project.settings.mode == "classes")
-        found = (
-            len(outcome.colours) - 1
-            if outcome and outcome.request.settings.mode == "classes"
-            else 0
-        )
+        found = 0
+        if outcome and outcome.request.settings.mode == "classes":
+            found = len(outcome.colours) - 1
         count = min(max(found, len(project.classes), 2), 255)
         if (count, project.classes) == self._listed:
             return

@@ -67,7 +67,7 @@ class NumberControl(Control):
         value = used if chosen == AUTO else chosen
         if not self.box.isModified():
             self.box.setText("" if chosen == AUTO else f"{chosen:.10g}")
-        self.box.setPlaceholderText(AUTO if used is None else f"{AUTO} {used:g}")
+        self.box.setPlaceholderText(AUTO if used is None else f"{AUTO} {_brief(used)}")
         self.reset.setEnabled(chosen != self._default)
         if value is not None and value != self._value_at(self.slider.value()):
             with QSignalBlocker(self.slider):
@@ -96,6 +96,10 @@ class NumberControl(Control):
         if self._field.log:
             return round(_STEPS * math.log(value / low) / math.log(high / low))
         return round(_STEPS * (value - low) / (high - low))
+
+
+def _brief(number: float) -> str:
+    return f"{number:g}" if number < 100_000 else f"{number / 1000:.0f}k"
 
 
 class ChoiceControl(Control):

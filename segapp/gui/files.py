@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QTimer
@@ -54,15 +55,21 @@ class FileCommands:
                 self.document.open_images(list(paths), method or self._workspace.project)
 
         if suffix in (".toml", models.SUFFIX):
-            self._load_method(first, lambda *loaded: self._workspace.adopt(*loaded))
+            self.open_with(first)
         else:
             self.unless_work_is_lost(begin)
 
     def open_with(self, name: Path | str, *paths: Path) -> None:
-        """Open images with a recipe or a preset."""
-        self._load_method(
-            name, lambda *loaded: self.open(*paths, method=Project().with_method(*loaded))
-        )
+        """Take up a recipe, a model or a preset, and open any images with it."""
+
+        def use(loaded: tuple[Settings, Model | None]) -> None:
+            if paths:
+                self.open(*paths, method=Project().with_method(*loaded))
+            else:
+                self._workspace.adopt(*loaded)
+
+        load = partial(load_method, name, None)
+        self._workspace.loading.submit(f"Loading {Path(name).name}", load, use)
 
     def open_sample(self, name: str) -> None:
         path = sample_images()[name]
@@ -135,16 +142,6 @@ class FileCommands:
         self._backup_timer.stop()
         self.document.discard_backup()
         self._lock.unlock()
-
-    def _load_method(
-        self, name: Path | str, use: Callable[[Settings, Model | None], object]
-    ) -> None:
-        is_model = Path(name).suffix.lower() == models.SUFFIX
-        self._workspace.loading.submit(
-            f"Loading {Path(name).name}",
-            lambda: load_method(None, name) if is_model else load_method(name, None),
-            lambda loaded: use(*loaded),
-        )
 
     def _remember(self) -> None:
         if self._asked_for:

@@ -40,10 +40,8 @@ class _Model(QAbstractListModel):
             pixmap.fill(Qt.GlobalColor.darkGray)
             if pixels is None:
                 return pixmap
-            fill, smooth = (
-                Qt.AspectRatioMode.KeepAspectRatioByExpanding,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            fill = Qt.AspectRatioMode.KeepAspectRatioByExpanding
+            smooth = Qt.TransformationMode.SmoothTransformation
             return QPixmap.fromImage(
                 as_image(pixels).scaled(pixmap.size(), fill, smooth).copy(pixmap.rect())
             )

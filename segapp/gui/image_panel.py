@@ -90,10 +90,7 @@ class ImagePanel(QWidget):
         )
         self.levels.setCurrentIndex(source.level)
         self._form.setRowVisible(self.levels, self.levels.count() > 1)
-        for box in (
-            self.axes,
-            self.pixel_size,
-        ):  # they speak of the file, not of what is made of it
+        for box in (self.axes, self.pixel_size):  # they speak of the file as it is stored
             box.setEnabled(is_plain)
         self.axes.setText(image.axes)
         for box, axis in (self.pixel_size, "X"), (self.z_step, "Z"):

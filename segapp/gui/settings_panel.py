@@ -64,22 +64,15 @@ class SettingsPanel(QWidget):
 
     def _show(self) -> None:
         self._show_preset()
-        settings, frame, outcome = (
-            self._workspace.settings,
-            self._workspace.frame,
-            self._workspace.outcome,
-        )
+        settings = self._workspace.settings
+        frame = self._workspace.frame
+        outcome = self._workspace.outcome
         names = frame.image.channel_names if frame else ()
         groups = set()
         for name, control in self.controls.items():
-            is_current = (
-                outcome
-                and outcome.request.settings.mode == settings.mode
-                and outcome.request.project.model
-            )
-            applies = (
-                name in outcome.used if outcome and is_current else FIELDS[name].applies(settings)
-            )
+            applies = FIELDS[name].applies(settings)
+            if outcome and outcome.request.settings.mode == settings.mode == "classes":
+                applies = name in outcome.used  # a model, or a grey image, takes fewer
             if isinstance(control, ChannelsControl):
                 applies = len(names) > 1
                 if control.names != names:

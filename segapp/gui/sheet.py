@@ -68,11 +68,9 @@ class Sheet(QDialog):
         self._fill()
 
     def _fill(self) -> None:
-        frame, across, down = (
-            self._workspace.frame,
-            self.across.currentData(),
-            self.down.currentData(),
-        )
+        frame = self._workspace.frame
+        across = self.across.currentData()
+        down = self.down.currentData()
         assert frame
         rows, columns = (
             range(max(a.start, b.start), min(a.stop, b.stop)) or b

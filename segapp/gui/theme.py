@@ -39,6 +39,9 @@ def apply_theme(name: str) -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("fusion")
     QApplication.setPalette(palette)
+    # Fusion outlines a tick box in a darker shade of the window, which is lost in a dark one.
+    palette.setColor(_ROLE.Base, QColor("#5a5e66" if is_dark else "white"))
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
     for widget in QApplication.allWidgets():  # a style sheet keeps the palette that it first met
         if widget.styleSheet():
             widget.setStyleSheet(widget.styleSheet())

@@ -39,10 +39,8 @@ class Viewer(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.canvas = workspace, Canvas()
-        self.z, self.t = (
-            AxisSlider("Z", workspace.go_to_plane),
-            AxisSlider("T", workspace.go_to_time),
-        )
+        self.z = AxisSlider("Z", workspace.go_to_plane)
+        self.t = AxisSlider("T", workspace.go_to_time)
         layout = column(self.canvas, row(self.z, self.t))
         layout.setStretch(0, 1)
         layout.setSpacing(0)

@@ -52,10 +52,8 @@ class Window(QMainWindow):
         self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas)
         self.class_list = ClassList(workspace, self.corrections, self.tuning)
         self.settings_panel = SettingsPanel(workspace, self.class_list)
-        self.image_panel, self.sheet = (
-            ImagePanel(workspace),
-            Sheet(self, workspace, self.viewer.canvas),
-        )
+        self.image_panel = ImagePanel(workspace)
+        self.sheet = Sheet(self, workspace, self.viewer.canvas)
         self.details = Details(workspace, self.viewer.canvas)
         self.menus = Menus(self)
         self.image_list = ImageList(workspace, self.review, self.menus.run_all)

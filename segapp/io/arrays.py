@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segapp.core.errors import ImageError
-from segapp.core.image import AXES, Image, Level, Scene
+from segapp.core.image import Image, Level, Scene, checked_axes
 from segapp.core.volume import PixelSize
 
 
@@ -22,12 +22,7 @@ def array_image(source: ArrayLike, axes: str | None = None) -> Image:
                 f"An array of shape {array.shape} needs axes, such as axes='ZYX' or axes='CYX'."
             )
         axes = "YXC"[: array.ndim]
-    axes = axes.upper()
-    if len(axes) != array.ndim or len(set(axes) & set(AXES)) != len(axes):
-        raise ImageError(
-            f"Axes '{axes}' do not fit an array of shape {array.shape}. Give one letter per axis, "
-            "each of T, Z, Y, X and C at most once."
-        )
+    axes = checked_axes(axes, array.shape, "the array")
     level = Level(array.shape, array.__getitem__)
     return Image(Scene(axes, (level,), array.dtype, is_rgb=array.dtype == np.uint8))
 

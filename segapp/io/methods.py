@@ -15,6 +15,8 @@ def load_method(
     settings: Settings | str | os.PathLike[str] | None, model: Model | str | os.PathLike[str] | None
 ) -> tuple[Settings, Model | None]:
     """Resolve a preset's name or a recipe's path, and a model's path. A model brings settings."""
+    if isinstance(settings, str | os.PathLike) and Path(settings).suffix.lower() == SUFFIX:
+        settings, model = None, model or settings
     if isinstance(model, str | os.PathLike):
         model = preset(str(model)) if model in PRESETS else load_model(model)
     if settings in PRESETS:

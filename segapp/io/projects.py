@@ -8,8 +8,18 @@ from typing import Any, get_args
 
 import numpy as np
 
+from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.project import ClassStyle, Edit, Entry, Outline, Project, SavedMasks, Source
+from segapp.core.project import (
+    UNTOUCHED,
+    ClassStyle,
+    Edit,
+    Entry,
+    Outline,
+    Project,
+    SavedMasks,
+    Source,
+)
 from segapp.core.settings import Mode, Settings
 from segapp.io.archive import Packer, Unpacker, read_archive, write_archive
 from segapp.io.fingerprint import fingerprint
@@ -64,27 +74,20 @@ def relocated(project: Project, folder: Path, hint: Path | None = None) -> Proje
 
     `hint` is a file that may be one of them under another name.
     """
-    entries = []
-    for entry in project.entries:
-        path = entry.source.path
-        if not path.exists():
-            places = [
-                folder,
-                *(p for p in folder.iterdir() if p.suffix.lower() not in SUFFIXES and p.is_dir()),
-            ]
-            candidates = [place / path.name for place in places] + ([hint] if hint else [])
-            path = next(
-                (
-                    c
-                    for c in candidates
-                    if os.access(c, os.R_OK)
-                    and entry.fingerprint in ("", fingerprint(c))
-                    and (entry.fingerprint or c != hint)
-                ),
-                path,
-            )
-        entries.append(replace(entry, source=replace(entry.source, path=path)))
-    return replace(project, entries=tuple(entries))
+    if all(entry.source.path.exists() for entry in project.entries):
+        return project
+    inner = [p for p in folder.iterdir() if p.suffix.lower() not in SUFFIXES and p.is_dir()]
+
+    def found(entry: Entry) -> Entry:
+        if entry.source.path.exists():
+            return entry
+        candidates = [place / entry.source.path.name for place in (folder, *inner)]
+        for path in candidates + ([hint] if hint and entry.fingerprint else []):
+            if os.access(path, os.R_OK) and entry.fingerprint in ("", fingerprint(path)):
+                return replace(entry, source=replace(entry.source, path=path))
+        return entry
+
+    return replace(project, entries=tuple(map(found, project.entries)))
 
 
 def _pack(project: Project, folder: Path, pack: Packer) -> dict[str, Any]:
@@ -100,7 +103,7 @@ def _pack_entry(project: Project, entry: Entry, folder: Path, pack: Packer) -> d
     path = entry.source.path.absolute()
     # Windows has no relative path from one drive to another.
     relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
-    masks = {t: project.saved_mask(entry, t) for t in (entry.saved.by_time if entry.saved else ())}
+    masks = project.saved_masks(entry)
     return {
         **asdict(entry.source),
         "path": relative.as_posix(),
@@ -109,11 +112,7 @@ def _pack_entry(project: Project, entry: Entry, folder: Path, pack: Packer) -> d
         "approved": entry.approved,
         "area": [asdict(outline) for outline in entry.area],
         "edits": [{**vars(edit), "pins": pack(edit.pins)} for edit in entry.edits],
-        "masks": {
-            t: pack(m.astype(np.min_scalar_type(m.max())))
-            for t, m in masks.items()
-            if m is not None
-        },
+        "masks": {t: pack(m.astype(np.min_scalar_type(m.max()))) for t, m in masks.items()},
     }
 
 
@@ -141,16 +140,7 @@ def _unpack_entry(project: Project, image: dict[str, Any], folder: Path, unpack:
         Outline(tuple((float(y), float(x)) for y, x in o["points"]), bool(o["include"]))
         for o in image["area"]
     )
-    edits = (
-        Edit(
-            e["mode"],
-            int(e["t"]),
-            tuple(map(int, e["corner"])),
-            unpack(e["pins"]),
-            bool(e["by_hand"]),
-        )
-        for e in image["edits"]
-    )
+    edits = (_unpack_edit(edit, unpack) for edit in image["edits"])
     source = Source(
         path, int(image["scene"]), image["axes"], size, image["stack"], int(image["level"])
     )
@@ -158,18 +148,20 @@ def _unpack_entry(project: Project, image: dict[str, Any], folder: Path, unpack:
         source, str(image["fingerprint"]), tuple(area), tuple(edits), None, bool(image["approved"])
     )
     masks = {int(t): unpack(name).astype(np.int32) for t, name in image["masks"].items()}
-    for array, least in [
-        *((edit.pins, -1) for edit in entry.edits),
-        *((m, 0) for m in masks.values()),
-    ]:
-        if (
-            array.ndim != 3
-            or array.dtype.kind != "i"
-            or not least <= array.min() <= array.max() <= array.size + 2**16
-        ):
-            raise ValueError("a mask is malformed")
-    if any(
-        e.mode not in get_args(Mode) or len(e.corner) != 3 or min(e.corner) < 0 for e in entry.edits
-    ):
-        raise ValueError("an edit is malformed")
+    for mask in masks.values():
+        _check_labels(mask, 0)
     return replace(entry, saved=SavedMasks(project.inputs(entry), masks) if masks else None)
+
+
+def _unpack_edit(edit: dict[str, Any], unpack: Unpacker) -> Edit:
+    corner, pins = tuple(map(int, edit["corner"])), unpack(edit["pins"])
+    if edit["mode"] not in get_args(Mode) or len(corner) != 3 or min(corner) < 0:
+        raise ValueError("an edit is malformed")
+    _check_labels(pins, UNTOUCHED)
+    return Edit(edit["mode"], int(edit["t"]), corner, pins, bool(edit["by_hand"]))
+
+
+def _check_labels(array: Array, least: int) -> None:
+    is_block = array.ndim == 3 and array.dtype.kind == "i"
+    if not (is_block and least <= array.min() <= array.max() <= array.size + 2**16):
+        raise ValueError("a mask is malformed")

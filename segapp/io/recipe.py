@@ -21,11 +21,8 @@ def recipe_text(settings: Settings | None, model: str | None = None) -> str:
 
     `model` is a preset's name, or a model file's path from the recipe's folder.
     """
-    values = (
-        {"format": FORMAT, **({"model": model} if model else {}), **settings.as_dict()}
-        if settings
-        else {}
-    )
+    named = {"model": model} if model else {}
+    values = {"format": FORMAT, **named, **settings.as_dict()} if settings else {}
     return f"# Made by segapp {__version__}\n" + tomli_w.dumps(values)
 
 

@@ -27,10 +27,8 @@ def colour_labels(runs: Runs, labels: Labels, previous: Colouring | None) -> Col
     votes = np.zeros((count, size))
     if previous is not None and previous.labels.shape == labels.shape:
         before = previous.labels.reshape(-1, labels.shape[2])[row, (start + stop) // 2]
-        cells, weights = (
-            nodes * size + previous.choices.take(before, mode="clip"),
-            (stop - start) * (before > 0),
-        )
+        cells = nodes * size + previous.choices.take(before, mode="clip")
+        weights = (stop - start) * (before > 0)
         votes += np.bincount(cells, weights, count * size).reshape(count, size)
     order = np.argsort(-np.bincount(nodes, stop - start, count), kind="stable")
     topology = connect(count, find_borders(runs).pairs, reorder=False)

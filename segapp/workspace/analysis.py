@@ -30,7 +30,8 @@ class Analyst:
         self._pictures = StageCache(most_entries=2)
         self._lock = threading.Lock()
         self._shown: Shown | None = None
-        self._inputs: object = None
+        self._latest: tuple[object, Result] | None = None
+        """The result on show with what it was made from, for other threads to read at any time."""
         self._seconds = 0.0
 
     def pictures(self, frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:
@@ -54,10 +55,11 @@ class Analyst:
         """Leaves the labels on show as they are, for the user may have gone on since `request`."""
         from segapp.batch.frames import frame_result
 
-        frame = request.frame
-        return frame_result(
-            request.project, request.entry, frame.image, frame.t, frame.volume, self.cache
-        )
+        project, entry, frame, latest = request.project, request.entry, request.frame, self._latest
+        if latest and latest[0] == _inputs(request):
+            edits = entry.edits_for(project.settings.mode, frame.t)
+            return latest[1].with_edits(edits, project.class_names)
+        return frame_result(project, entry, frame.image, frame.t, frame.volume, self.cache)
 
     def with_editor(self, request: Request, gesture: "Callable[[Editor], T]") -> T:
         """Work out a gesture on the labels as they stand."""
@@ -77,19 +79,21 @@ class Analyst:
     def _update(self, request: Request) -> "Shown":
         from segapp.workspace.shown import Shown
 
-        project, entry, frame = request.project, request.entry, request.frame
-        saved = project.saved_mask(entry, frame.t)
-        inputs = frame, project.inputs(entry), id(saved)
-        if self._shown is None or inputs != self._inputs:
-            start = time.perf_counter()
-            self._shown, self._inputs = Shown(self.result(request), self._shown), inputs
+        start, inputs = time.perf_counter(), _inputs(request)
+        result = self.result(request)
+        if self._shown and self._latest and self._latest[0] == inputs:
+            self._shown.follow(result)
+        else:
+            self._shown = Shown(result, self._shown)
             self._seconds = time.perf_counter() - start
-        self._shown.follow(entry.edits_for(project.settings.mode, frame.t))
-        if self._shown.result.class_names != project.class_names:
-            self._shown.result = self._shown.result.with_edits(
-                self._shown.result.edits, project.class_names
-            )
+        self._latest = inputs, result
         return self._shown
+
+
+def _inputs(request: Request) -> object:
+    """All that decides the labels before their edits."""
+    saved = request.project.saved_masks(request.entry).get(request.frame.t)
+    return request.frame, request.project.inputs(request.entry), id(saved)
 
 
 def _pictures(frame: Frame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:

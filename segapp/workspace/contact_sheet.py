@@ -86,9 +86,6 @@ class ContactSheet:
             pipeline.labels[request.z], COLOURS[choices], picture, View(opacity=0.25)
         )
         over = channels_of(layer.draw(ys, xs))
-        base[..., :3] += (
-            ((over[..., :3].astype(int) - base[..., :3]) * (over[..., 3:] / 255))
-            .astype(int)
-            .astype(np.uint8)
-        )
+        opacity = over[..., 3:] / 255
+        base[..., :3] = opacity * over[..., :3] + (1 - opacity) * base[..., :3]
         return base, counted(len(choices) - 1, settings.mode)

@@ -22,10 +22,8 @@ Gesture = Callable[["Editor"], Edit | None]
 class Corrections:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._editing, self._previewing = (
-            workspace.add_runner(keep_all=True),
-            workspace.add_runner(),
-        )
+        self._editing = workspace.add_runner(keep_all=True)
+        self._previewing = workspace.add_runner()
         self.previewed: Event[[list[Layer]]] = Event()
         self.edited: Event[[]] = Event()
         self.class_id = 1

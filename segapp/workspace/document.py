@@ -134,11 +134,7 @@ def with_masks(project: Project, shown: "tuple[Entry, int, Result] | None") -> P
     from segapp.batch.frames import frame_result
 
     for number, entry in enumerate(project.entries):
-        masks = (
-            dict(entry.saved.by_time)
-            if entry.saved and entry.saved.inputs == project.inputs(entry)
-            else {}
-        )
+        masks = dict(project.saved_masks(entry))
         times = {edit.t for edit in entry.edits} | ({0} if entry.approved else set())
         if shown and shown[0] is entry and shown[2].pipeline.volume.sample is None:
             masks[shown[1]] = shown[2].stack

@@ -23,10 +23,8 @@ THUMBNAIL = 48
 class Review:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._running, self._thumbnailing = (
-            workspace.add_runner(),
-            workspace.add_runner(keep_all=True),
-        )
+        self._running = workspace.add_runner()
+        self._thumbnailing = workspace.add_runner(keep_all=True)
         self.changed: Event[[]] = Event()
         self.folder: Path | None = None
         self._reports: dict[Source, tuple[object, Report]] = {}

@@ -4,7 +4,7 @@ import numpy as np
 
 from segapp.core.arrays import Array, Ints, Labels
 from segapp.core.lazy import lazy
-from segapp.core.project import ClassStyle, Edit
+from segapp.core.project import ClassStyle
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.result import Result
 from segapp.engine.runs import encode
@@ -31,30 +31,27 @@ class Shown:
     def corrected(self) -> Corrected:
         return Corrected(self.result.computed, self._mode)
 
-    def follow(self, edits: tuple[Edit, ...]) -> None:
-        if edits == self.result.edits:
+    def follow(self, result: Result) -> None:
+        """Go over to the same computed labels under other edits."""
+        edits, self.result = self.result.edits, result
+        if edits == result.edits:
             return
-        before = Colouring(self.result.computed, self._choices)
-        self.result, self.labels = self.result.with_edits(edits), self.corrected.labels
-        stayed, self._count = self.corrected.follow(edits), self.corrected.count
+        before, self.labels = Colouring(result.computed, self._choices), self.corrected.labels
+        stayed, self._count = self.corrected.follow(result.edits), self.corrected.count
         if self._mode == "classes":
             return
         if self._count - stayed > _MOST_COLOURED_SINGLY:
             self._colour_all(before)
             return
-        self._choices = np.pad(
-            self._choices[: stayed + 1],
-            (0, max(0, self._count + 1 - min(stayed + 1, len(self._choices)))),
-        )
+        kept = self._choices[: stayed + 1]
+        self._choices = np.pad(kept, (0, max(0, self._count + 1 - len(kept))))
         for label in range(stayed + 1, self._count + 1):
             self._choices[label] = self._free_colour(label)
 
     def numbering(self) -> Ints:
-        return (
-            self.corrected.numbering()
-            if self.labels is not self.result.computed
-            else np.arange(self._count + 1)
-        )
+        if self.labels is self.result.computed:
+            return np.arange(self._count + 1)
+        return self.corrected.numbering()
 
     def colours(self, classes: tuple[ClassStyle, ...]) -> Array:
         if self._mode == "classes":
@@ -77,8 +74,7 @@ class Shown:
         if not self.corrected.sizes[label]:
             return 0
         nearby = np.setdiff1d(encode(labels).labels, 0)
-        uses = np.bincount(self._choices[nearby[nearby < label]], minlength=len(COLOURS)).astype(
-            float
-        )
+        taken = self._choices[nearby[nearby < label]]
+        uses = np.bincount(taken, minlength=len(COLOURS)).astype(float)
         uses[self._choices[self.corrected.forerunner(label)]] -= 0.5
         return int(uses.argmin())

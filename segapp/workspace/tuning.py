@@ -92,15 +92,10 @@ class Tuning:
         workspace, request = self._workspace, self._workspace.request()
         if request is None or not request.view.show_strokes or request.settings.mode != "classes":
             return
-        edits = [
-            edit
-            for entry in request.project.entries
-            for edit in entry.edits
-            if edit.mode == "classes"
-        ]
-        if len({int(edit.pins.max()) for edit in edits if edit.by_hand} - {0}) < 2 and all(
-            e.by_hand for e in edits
-        ):
+        entries = request.project.entries
+        edits = [edit for entry in entries for edit in entry.edits if edit.mode == "classes"]
+        has_loaded_mask = not all(edit.by_hand for edit in edits)
+        if not has_loaded_mask and len({int(edit.pins.max()) for edit in edits} - {0}) < 2:
             workspace.informed.emit("Paint a few strokes in each of two or more classes.")
             return
 

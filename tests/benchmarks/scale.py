@@ -35,10 +35,8 @@ def _folders(folder):
             "nuclei",
         )
 
-    one, two = (
-        segment(300, "one", "taskset", "-c", "0"),
-        segment(300, "two", "taskset", "-c", "0,1"),
-    )
+    one = segment(300, "one", "taskset", "-c", "0")
+    two = segment(300, "two", "taskset", "-c", "0,1")
     row(
         "300 images of 512 x 512, nuclei preset",
         f"{took(one[0])} on 1 core, {took(two[0])} on 2 ({one[0] / two[0]:.2f}x); "

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import ndimage
 from skimage import color
 
 import segapp
@@ -49,3 +50,12 @@ def test_found_classes_keep_their_meaning_where_one_is_absent():
     result = segapp.segment(other, model=model)
     assert (result.labels == truth).mean() > 0.95
     assert result.measure()["area_px"][0] < 0.01 * other.size
+
+
+def test_a_varied_material_does_not_gain_area_along_its_blurred_border():
+    is_inside = phases((0.6, 1), seed=3)[1] > 1
+    rng = np.random.default_rng(0)
+    mottle = ndimage.gaussian_filter(rng.normal(size=is_inside.shape), 3) * 120
+    array = ndimage.gaussian_filter(np.where(is_inside, 180 + mottle, 40), 2.5)
+    table = segapp.segment(array, mode="classes", n_clusters=2).measure()
+    assert table["fraction_of_analysed_area"][1] == pytest.approx(is_inside.mean(), abs=0.015)

@@ -45,10 +45,8 @@ def test_the_preset_needs_nothing_set(array):
 @pytest.mark.parametrize("zoom", [0.4, 3.5])
 def test_the_preset_finds_the_scale(zoom):
     crop = np.s_[:512, :512] if zoom < 1 else np.s_[:220, :220]
-    array, truth = (
-        ndimage.zoom(NUCLEI[crop], zoom, order=1),
-        ndimage.zoom(NUCLEI_TRUTH[crop], zoom, order=0),
-    )
+    array = ndimage.zoom(NUCLEI[crop], zoom, order=1)
+    truth = ndimage.zoom(NUCLEI_TRUTH[crop], zoom, order=0)
     assert f1(truth, segapp.segment(array, "nuclei").labels) > 0.7
 
 
@@ -59,6 +57,12 @@ def test_the_preset_picks_its_channel_by_name_or_else_by_fit(tmp_path):
     metadata = {"axes": "CYX", "Channel": {"Name": ["Hoechst 33342", "GFP"]}}
     tifffile.imwrite(tmp_path / "a.ome.tif", pair, metadata=metadata)
     assert segapp.segment(tmp_path / "a.ome.tif", "nuclei").settings.channels == (0,)
+
+
+def test_the_preset_passes_over_a_colour_that_is_nearly_black():
+    specks = discs()[0] // 60
+    dim = discs([(80, 80)])[0]
+    assert segapp.segment(np.dstack([dim, specks, specks]), "nuclei").settings.channels == (0,)
 
 
 def test_objects_are_learned_that_no_threshold_finds(tmp_path):

@@ -140,3 +140,15 @@ def test_a_flat_image_is_one_region():
 def test_nonsense_is_explained(array, options, message):
     with pytest.raises(segapp.SegappError, match=message):
         segapp.segment(array, **options)
+
+
+def test_barely_linked_slivers_do_not_make_the_other_clusters_collapse():
+    labels = segapp.segment(data.cell(), weight_sigma=4, n_clusters=12).labels
+    assert labels.max() == 12
+    assert labels[375, 430] != labels[100, 100]
+
+
+def test_the_automatic_count_leaves_an_even_background_whole():
+    labels = segapp.segment(data.cell()).labels
+    assert np.bincount(labels.ravel()).max() > 0.9 * labels.size
+    assert labels[375, 430] != labels[100, 100]

@@ -126,10 +126,8 @@ def test_one_region_gets_finer_or_coarser(user, path):
 
 
 def test_a_drag_of_a_slider_is_one_step_to_undo(fixer):
-    slider, steps = (
-        fixer.window.settings_panel.controls["detection"].slider,
-        len(fixer.workspace.history.past),
-    )
+    slider = fixer.window.settings_panel.controls["detection"].slider
+    steps = len(fixer.workspace.history.past)
     grip = QPoint(slider.width() // 2, slider.height() // 2)
     fixer.qtbot.mousePress(slider, LEFT, pos=grip)
     for step in (5, 10, 15):
@@ -145,10 +143,8 @@ def test_a_drag_of_a_slider_is_one_step_to_undo(fixer):
 
 @pytest.mark.parametrize("name", ["ids.tif", "palette.png", "colours.png", "ids.npy"])
 def test_a_mask_from_elsewhere_can_be_corrected(fixer, tmp_path, name):
-    mask, colours = (
-        (TRUTH * 9).astype(np.uint8),
-        np.random.default_rng(0).integers(1, 255, (256, 3), np.uint8),
-    )
+    mask = (TRUTH * 9).astype(np.uint8)
+    colours = np.random.default_rng(0).integers(1, 255, (256, 3), np.uint8)
     colours[0] = 0
     picture = Picture.fromarray(colours[mask] if name == "colours.png" else mask)
     if name == "palette.png":

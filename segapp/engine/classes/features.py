@@ -49,7 +49,6 @@ def measure_roughness(features: Features, superpixels: Superpixels, topology: To
     nodes, counts = np.arange(len(topology)), np.diff(topology.starts) + 1
     owners = np.append(nodes, nodes.repeat(counts - 1))
     values = np.append(deviations, deviations[topology.neighbours])
-    medians: Floats = values[np.lexsort((values, owners))][
-        counts.cumsum() - counts + (counts - 1) // 2
-    ]
+    middles = counts.cumsum() - counts + (counts - 1) // 2
+    medians: Floats = values[np.lexsort((values, owners))[middles]]
     return medians

@@ -7,6 +7,7 @@ from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.classes.features import material_features, measure_roughness
 from segapp.engine.classes.likeness import Likeness, link_alike
+from segapp.engine.classes.rims import settle_rims
 from segapp.engine.graph import Distances, Topology, connect
 from segapp.engine.pipeline import Pipeline
 
@@ -49,6 +50,10 @@ class ClassPipeline(Pipeline):
         chosen = self.settings.weight_sigma
         return self.likeness.sigma if chosen == AUTO else chosen
 
+    def uses(self, name: str) -> bool:
+        is_idle = name == "stains" and self.settings.stains == "none" and not self.volume.is_rgb
+        return super().uses(name) and not is_idle
+
     @lazy
     def gap(self) -> int:
         """The widest step among the first few eigenvalues, relative to their size."""
@@ -60,8 +65,8 @@ class ClassPipeline(Pipeline):
     @lazy
     def node_labels(self) -> Ints:
         """Classes are numbered from dark to bright, so that their order repeats."""
-        groups, areas = self.clusters - 1, self.superpixels.areas
-        means = self.superpixels.means
+        areas, means, features = self.superpixels.areas, self.superpixels.means, self.node_features
+        groups = settle_rims(self.clusters, features, areas, self.touching, self.borders) - 1
         brightness = means[:, 0] if self.scaling.is_colour else means.mean(1)
         order = np.argsort(np.bincount(groups, areas * brightness) / np.bincount(groups, areas))
         labels: Ints = (np.argsort(order) + 1).astype(np.int32)[groups]

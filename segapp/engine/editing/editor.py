@@ -7,10 +7,10 @@ from scipy import ndimage
 
 from segapp.core.arrays import Ints, Labels
 from segapp.core.errors import ImageError
-from segapp.core.project import UNTOUCHED, Box, Edit
+from segapp.core.project import UNTOUCHED, Box, Edit, Point
 from segapp.engine.editing import local, selections
 from segapp.engine.editing.corrected import Corrected
-from segapp.engine.editing.selections import Point, Selection, box_around, draw_path
+from segapp.engine.editing.selections import Selection, box_around, draw_path
 from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.runs import encode
@@ -28,9 +28,9 @@ class Editor:
         return 0 <= point[0] < self._labels.shape[1] and 0 <= point[1] < self._labels.shape[2]
 
     def label_at(self, point: Point) -> int:
-        return (
-            int(self._labels[self.z, int(point[0]), int(point[1])]) if self.is_inside(point) else 0
-        )
+        if not self.is_inside(point):
+            return 0
+        return int(self._labels[self.z, int(point[0]), int(point[1])])
 
     def split(self, point: Point, leeway: float = 1) -> Edit | None:
         """Cut an object or region along its own Fiedler vector."""
@@ -54,7 +54,7 @@ class Editor:
         ids = np.union1d(0, self._labels[box])
         runs = encode(ids.searchsorted(self._labels[box]).astype(np.int32))
         nodes = describe(runs, len(ids) - 1, local.local_planes(self.pipeline, box))
-        graph = local.link_alike(self.pipeline, box, nodes, looseness=2)
+        graph = local.link_neighbours(self.pipeline, box, nodes, looseness=2)
         other = local.strongest_neighbour(graph, int(ids.searchsorted(label)) - 1)
         return None if other is None else self._fix(np.array([label, ids[other + 1]]), 1)
 
@@ -84,11 +84,8 @@ class Editor:
 
     def join(self, points: Sequence[Point], between: bool = True) -> Edit | None:
         """Make one of all that lies at the points, or with `between` on the path through them."""
-        labels = (
-            self._crossed(points)
-            if between
-            else np.setdiff1d([self.label_at(p) for p in points], 0)
-        )
+        under = [self.label_at(point) for point in points]
+        labels = self._crossed(points) if between else np.setdiff1d(under, 0)
         return self._fix(labels, 1) if len(labels) > 1 else None
 
     def delete(self, points: Sequence[Point]) -> Edit | None:

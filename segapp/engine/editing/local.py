@@ -50,7 +50,7 @@ def local_superpixels(pipeline: Pipeline, box: Box, mask: Mask | None, size: flo
     return find_superpixels(planes, planes, pipeline.volume.spacing, count, 15.0, mask, 3)
 
 
-def link_alike(
+def link_neighbours(
     pipeline: Pipeline, box: Box, superpixels: Superpixels, looseness: float = 1, floor: float = 0
 ) -> LocalGraph:
     """Weights by likeness, as for regions, at `looseness` times the automatic σ.
@@ -67,11 +67,11 @@ def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
     """The graph of one object or region."""
     size = int(mask.sum())
     if not isinstance(pipeline, ObjectPipeline):
-        return link_alike(pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2, 0.1)
-    superpixels, planes = (
-        local_superpixels(pipeline, box, mask, size / 120),
-        local_planes(pipeline, box),
-    )
+        return link_neighbours(
+            pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2, 0.1
+        )
+    superpixels = local_superpixels(pipeline, box, mask, size / 120)
+    planes = local_planes(pipeline, box)
     borders = find_borders(superpixels.runs, planes, pipeline.volume.spacing)
     signal, floor = replace(pipeline.signal, values=planes[0]), np.full((1, 1, 1), planes.min())
     half = (size / 2) ** (1 / signal.ndim)  # about the diameter of each of two parts

@@ -7,14 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from segapp.core.arrays import Mask
-from segapp.core.project import Box
-from segapp.engine.editing.local import link_alike, local_superpixels
+from segapp.core.arrays import Labels, Mask
+from segapp.core.project import Box, Point
+from segapp.engine.editing.local import link_neighbours, local_superpixels
 from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.pipeline import Pipeline
-
-Point = tuple[float, float]
-"""(y, x) in image coordinates, in which pixel (0, 0) spans 0 to 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +54,7 @@ def snapping_brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: 
     size = pipeline.pixel_count / pipeline.n_segments
     box = box_around(pipeline, z, points, radius + 3 * np.sqrt(size))
     superpixels = pipeline.superpixel_labels[box]
-    if (
-        isinstance(pipeline, ObjectPipeline) and superpixels.size
-    ):  # its own cover only the foreground
+    if isinstance(pipeline, ObjectPipeline) and superpixels.size:  # its own omit the background
         superpixels = local_superpixels(pipeline, box, None, max(size, 9)).runs.paint()
     ids, nodes = np.unique(superpixels, return_inverse=True)
     covered = np.bincount(nodes[draw_path(box, points, radius)], minlength=len(ids))
@@ -70,15 +65,14 @@ def snapping_brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: 
 
 def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
     """Where heat from a point has spread when, unhindered, it would have come `radius` pixels."""
-    reach = 2 ** np.ceil(
-        np.log2(max(2 * radius, 16))
-    )  # steps, so that the graph mostly holds still
+    # The reach grows in steps, so that the graph mostly holds still during a drag.
+    reach = 2 ** np.ceil(np.log2(max(2 * radius, 16)))
     box = box_around(pipeline, z, [origin], reach)
     side = reach / 14
     superpixels = local_superpixels(pipeline, box, None, side**2)
     nodes = superpixels.runs.paint() - 1
     seed = nodes[0, int(origin[0]) - box[1].start, int(origin[1]) - box[2].start]
-    heat = link_alike(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
+    heat = link_neighbours(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
     order = np.argsort(-heat, kind="stable")
     is_chosen = np.zeros(len(heat), bool)
     is_chosen[order] = np.cumsum(superpixels.areas[order]) <= np.pi * radius**2
@@ -87,7 +81,7 @@ def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
     return Selection(box, is_chosen[nodes])
 
 
-def object_at(pipeline: ObjectPipeline, labels: np.ndarray, z: int, point: Point) -> Selection:
+def object_at(pipeline: ObjectPipeline, labels: Labels, z: int, point: Point) -> Selection:
     """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
     diameter, spacing = pipeline.diameter, pipeline.volume.spacing
     box = box_around(pipeline, z, [point], 1.3 * diameter, deep=True)

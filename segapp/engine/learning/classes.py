@@ -201,9 +201,8 @@ def _is_generic(name: str) -> bool:
 
 
 def _describe_nodes(views: Views, superpixels: Superpixels) -> Floats:
-    chunks = np.array_split(
-        superpixels.centroids, 1 + len(superpixels) // 4096
-    )  # they fit the cache
+    """In chunks that fit the processor's cache."""
+    chunks = np.array_split(superpixels.centroids, 1 + len(superpixels) // 4096)
     return np.hstack([describe(views, chunk) for chunk in chunks])
 
 

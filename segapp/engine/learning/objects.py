@@ -9,6 +9,7 @@ from segapp.core.arrays import Floats, Ints, Mask, frozen
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.core.model import Network, ObjectModel
+from segapp.core.volume import Volume
 from segapp.engine.borders import Borders
 from segapp.engine.features import find_scaling
 from segapp.engine.graph import Distances
@@ -21,6 +22,7 @@ from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.objects.signal import Signal, combine_channels
 from segapp.engine.objects.survey import Survey
 from segapp.engine.resample import coarse_shape, resize, values_at
+from segapp.engine.scaling import find_range
 from segapp.engine.superpixels import Superpixels
 
 _NUCLEAR_NAME = re.compile(
@@ -44,11 +46,12 @@ class TaughtObjectPipeline(ObjectPipeline):
         if len(chosen) == 1 or self.model.blobs is None:
             return chosen
         scaling = self.run(find_scaling, self.volume, chosen)
-        if (
-            len(scaling.channels) == 1
-            or self.run(combine_channels, self.volume, scaling, None).is_stain
-        ):
+        if len(scaling.channels) == 1:
             return chosen
+        if self.run(combine_channels, self.volume, scaling, None).is_stain:
+            return chosen
+        if scaling.is_colour:
+            chosen = self.run(_colours_in_use, self.volume, chosen)
         named = [c for c in chosen if _NUCLEAR_NAME.search(self.volume.channel_names[c])]
         return (named[0] if named else max(chosen, key=self._fit_of),)
 
@@ -138,6 +141,12 @@ class TaughtObjectPipeline(ObjectPipeline):
     @property
     def smallest_share(self) -> float:
         return 0.08
+
+
+def _colours_in_use(volume: Volume, channels: tuple[int, ...]) -> tuple[int, ...]:
+    """A colour that is nearly black holds only the blotches of compression."""
+    highs = [find_range(volume.data[..., channel], volume.area).high for channel in channels]
+    return tuple(c for c, high in zip(channels, highs, strict=True) if high >= 0.2 * max(highs))
 
 
 def build_pyramids(signal: Signal) -> tuple[Pyramid, ...]:

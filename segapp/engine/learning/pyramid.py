@@ -30,10 +30,8 @@ def build_pyramid(plane: Floats, blurs: Floats | None = None) -> Pyramid:
     for number in wanted.tolist():
         sigma = FINEST * 2 ** (number / 2)
         if blurred > 1.3 * step or (blurred >= step and sigma > 1.9 * blurred):
-            level, step = (
-                resize(level, (-(-level.shape[1] // 2), -(-level.shape[2] // 2))),
-                2 * step,
-            )
+            level = resize(level, (-(-level.shape[1] // 2), -(-level.shape[2] // 2)))
+            step = 2 * step
         level, blurred = smooth(level, np.sqrt(sigma**2 - blurred**2) / step, (1, 1, 1)), sigma
         levels.append(level[0])
     offsets = np.cumsum([0] + [level.size for level in levels[:-1]])
@@ -77,11 +75,9 @@ def _sample(
     samples: Floats,
 ) -> None:
     count = len(ys)
-    places, downs, rights = (
-        np.empty(count, np.int32),
-        np.empty(count, np.float32),
-        np.empty(count, np.float32),
-    )
+    places = np.empty(count, np.int32)
+    downs = np.empty(count, np.float32)
+    rights = np.empty(count, np.float32)
     start = 0
     while start < count:  # over stretches of points of one size, which use the same levels
         stop = start + 1

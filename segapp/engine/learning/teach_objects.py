@@ -105,10 +105,8 @@ def _with_best_channel(examples: Sequence[tuple[Volume, Labels]], settings: Sett
         )
     scores = np.zeros(volumes[0].data.shape[3])
     for volume, truth in examples:
-        values, inside = (
-            np.nan_to_num(volume.data[:, ::3, ::3].astype(float)),
-            truth[:, ::3, ::3] > 0,
-        )
+        values = np.nan_to_num(volume.data[:, ::3, ::3].astype(float))
+        inside = truth[:, ::3, ::3] > 0
         if inside.any() and not inside.all():
             gap = values[inside].mean(0) - values[~inside].mean(0)
             scores += np.abs(gap) / (values.std((0, 1, 2)) + 1e-30)

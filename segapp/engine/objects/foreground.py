@@ -54,9 +54,8 @@ def _tilt(image: Floats) -> Floats:
     for axis, places in (1, np.arange(height)[:, None]), (2, np.arange(width)[None]):
         lag = image.shape[axis] // 4
         if lag:
-            rows = np.moveaxis(image, axis, 0)[
-                :, :: 1 + len(image) // 8, :: 1 + image.size // 50_000
-            ]
+            planes, lines = 1 + len(image) // 8, 1 + image.size // 50_000
+            rows = np.moveaxis(image, axis, 0)[:, ::planes, ::lines]
             tilt += places * np.median(rows[lag:] - rows[:-lag]) / lag
     return tilt
 
@@ -72,11 +71,9 @@ def least_contrast(levels: Levels, detection: float) -> float:
     strictness = 2.0**-detection
     typical = np.quantile(levels.contrast.ravel()[:: 1 + levels.contrast.size // 50_000], 0.98)
     typical = max(typical, 0.4 * levels.contrast.max())  # in a nearly empty field
-    return float(
-        max(
-            _FAINTEST * typical * strictness**2, _NOISE_MARGIN * levels.noise * strictness**0.5, 0.5
-        )
-    )
+    above_smudges = _FAINTEST * typical * strictness**2
+    above_noise = _NOISE_MARGIN * levels.noise * strictness**0.5
+    return float(max(above_smudges, above_noise, 0.5))
 
 
 def threshold_foreground(

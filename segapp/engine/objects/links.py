@@ -65,15 +65,11 @@ def _neck_depths(superpixels: Superpixels, signal: Signal, diameter: float) -> F
     margins = np.ceil(0.4 * diameter / np.array(spacing)).astype(int) * (np.array(shape) > 1)
     padded, highest = np.pad(thickness, np.column_stack([margins, margins])), thickness.copy()
     for direction in directions:
-        shift = np.rint(
-            0.4 * diameter * np.array(direction) / np.linalg.norm(direction) / spacing
-        ).astype(int)
+        reach = 0.4 * diameter * np.array(direction) / np.linalg.norm(direction)
+        shift = np.rint(reach / spacing).astype(int).clip(-margins, margins)
         first, second = (
             padded[tuple(slice(c, c + n) for c, n in zip(corner, shape, strict=True))]
-            for corner in (
-                margins + shift.clip(-margins, margins),
-                margins - shift.clip(-margins, margins),
-            )
+            for corner in (margins + shift, margins - shift)
         )
         np.maximum(highest, np.minimum(first, second), out=highest)
     return highest - thickness

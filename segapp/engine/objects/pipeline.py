@@ -151,17 +151,13 @@ class ObjectPipeline(Pipeline):
 
     def spectrum_of(self, count: int) -> Spectrum:
         """Each clump of objects adds an eigenvalue 0."""
-        return (
-            super().spectrum_of(count)
-            if len(self.graph)
-            else Spectrum(np.zeros(0), np.zeros((0, 1)))
-        )
+        if not len(self.graph):
+            return Spectrum(np.zeros(0), np.zeros((0, 1)))
+        return super().spectrum_of(count)
 
     @lazy
     def gap(self) -> int:
-        return int(
-            np.clip((self.spectrum_of(self.GAP_SEARCH).values < 0.01).sum(), 1, self.GAP_SEARCH)
-        )
+        return max(int((self.spectrum_of(self.GAP_SEARCH).values < 0.01).sum()), 1)
 
     @property
     def cut_threshold(self) -> float:

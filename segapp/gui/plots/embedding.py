@@ -48,9 +48,8 @@ class Tab(Detail):
 
     def _mark_nearest(self, point: QPointF) -> None:
         if self.data is not None and len(self.data.points):
-            offsets = (
-                self.data.points - (point.x(), point.y())
-            ) / self.plot.view.getViewBox().viewPixelSize()
+            pixel = self.plot.view.getViewBox().viewPixelSize()
+            offsets = (self.data.points - (point.x(), point.y())) / pixel
             self._mark(int((offsets**2).sum(1).argmin()) + 1)
 
     def _mark_pixel(self, pixel: tuple[int, int] | None) -> None:

@@ -48,10 +48,8 @@ class _Model(QAbstractTableModel):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if 0 <= column < len(self.names):
-            self._sorted_by, self._descending = (
-                self.names[column],
-                order == Qt.SortOrder.DescendingOrder,
-            )
+            self._sorted_by = self.names[column]
+            self._descending = order == Qt.SortOrder.DescendingOrder
             self.show_columns(dict(zip(self.names, self._columns, strict=True)))
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -63,11 +61,8 @@ class _Model(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
     ) -> Any:
-        return (
-            self.names[section]
-            if role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        is_title = role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.names[section] if is_title else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role == _ROLE.TextAlignmentRole:
@@ -135,9 +130,8 @@ class Tab(Detail):
                 )
             with QSignalBlocker(self.chosen):
                 self.chosen.clear()
-                self.chosen.addItems(
-                    [n for n, values in data.columns.items() if values.dtype.kind in "if"][1:]
-                )
+                numeric = [n for n, values in data.columns.items() if values.dtype.kind in "if"]
+                self.chosen.addItems([n for n in numeric if n not in ("label", "pieces")])
         self._plot()
 
     def _plot(self) -> None:

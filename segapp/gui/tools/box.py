@@ -18,7 +18,7 @@ _ALL, _PARTS = ("regions", "objects", "classes"), ("regions", "objects")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ToolChoice:
     name: str
     key: str
     kind: type[PathTool] | None
@@ -27,49 +27,53 @@ class Entry:
 
 
 TOOLS = (
-    Entry("Move", "M", None, _ALL, "Drag to pan; click to find an object in the table."),
-    Entry(
+    ToolChoice("Move", "M", None, _ALL, "Drag to pan; click to find an object in the table."),
+    ToolChoice(
         "Split",
         "S",
         objects.Split,
         _PARTS,
         "Click to cut where the preview shows, or draw the cut.",
     ),
-    Entry("Join", "J", objects.Join, _PARTS, "Click two, or drag across several."),
-    Entry("Add", "N", objects.Add, ("objects",), "Click an object that was missed."),
-    Entry("Delete", "X", objects.Delete, _PARTS, "Click one, or drag across several."),
-    Entry("Finer", "+", objects.Finer, ("regions",), "Click to divide one region further."),
-    Entry("Coarser", "-", objects.Coarser, _PARTS, "Click to join one with its likest neighbour."),
-    Entry(
+    ToolChoice("Join", "J", objects.Join, _PARTS, "Click two, or drag across several."),
+    ToolChoice("Add", "N", objects.Add, ("objects",), "Click an object that was missed."),
+    ToolChoice("Delete", "X", objects.Delete, _PARTS, "Click one, or drag across several."),
+    ToolChoice("Finer", "+", objects.Finer, ("regions",), "Click to divide one region further."),
+    ToolChoice(
+        "Coarser", "-", objects.Coarser, _PARTS, "Click to join one with its likest neighbour."
+    ),
+    ToolChoice(
         "Assign", "G", objects.Assign, ("classes",), "Click a patch to put it in the chosen class."
     ),
-    Entry(
+    ToolChoice(
         "Wand", "W", painting.Wand, _ALL, "Press and drag: the selection grows, and stops at edges."
     ),
-    Entry(
+    ToolChoice(
         "Brush",
         "B",
         painting.Brush,
         _ALL,
         "Paint pixels. Begin inside an object to extend it. Alt erases.",
     ),
-    Entry(
+    ToolChoice(
         "Snap brush",
         "Shift+B",
         painting.SnappingBrush,
         _ALL,
         "Paint whole superpixels. Alt erases.",
     ),
-    Entry("Eraser", "E", painting.Eraser, _ALL, "Erase pixels; among classes, take strokes back."),
-    Entry("Diameter", "L", marking.Diameter, ("objects",), "Drag across a typical object."),
-    Entry(
+    ToolChoice(
+        "Eraser", "E", painting.Eraser, _ALL, "Erase pixels; among classes, take strokes back."
+    ),
+    ToolChoice("Diameter", "L", marking.Diameter, ("objects",), "Drag across a typical object."),
+    ToolChoice(
         "Analyse",
         "I",
         marking.Include,
         _ALL,
         "Drag a rectangle or a lasso round what is to be analysed.",
     ),
-    Entry(
+    ToolChoice(
         "Exclude",
         "O",
         marking.Exclude,
@@ -96,16 +100,16 @@ class ToolBox(QToolBar):
         self.size_box.setValue(7)
         self.choices: dict[str, QAction] = {}
         group = QActionGroup(self)
-        for entry in TOOLS:
-            item = self.choices[entry.name] = group.addAction(entry.name)
+        for tool in TOOLS:
+            item = self.choices[tool.name] = group.addAction(tool.name)
             item.setCheckable(True)
-            item.setShortcut(entry.key)
-            item.setToolTip(tip(f"{entry.help} ({entry.key})"))
-            item.triggered.connect(partial(self._choose, entry))
-            if entry.name in ("Split", "Wand", "Diameter"):
+            item.setShortcut(tool.key)
+            item.setToolTip(tip(f"{tool.help} ({tool.key})"))
+            item.triggered.connect(partial(self._choose, tool))
+            if tool.name in ("Split", "Wand", "Diameter"):
                 self.addSeparator()
             self.addAction(item)
-            if entry.name == "Eraser":
+            if tool.name == "Eraser":
                 self.addWidget(self.size_box)
         self.choices["Move"].setChecked(True)
         corrections.previewed.connect(partial(canvas.set_layers, "preview"))
@@ -129,10 +133,8 @@ class ToolBox(QToolBar):
         self._corrections.radius = width // 2
         self._canvas.update()
 
-    def _choose(self, entry: Entry) -> None:
-        self._canvas.set_tool(
-            entry.kind(self._workspace, self._corrections) if entry.kind else None
-        )
+    def _choose(self, tool: ToolChoice) -> None:
+        self._canvas.set_tool(tool.kind(self._workspace, self._corrections) if tool.kind else None)
         self._canvas.setFocus()
 
     def _note_pointer(self, pixel: tuple[int, int] | None) -> None:
@@ -146,8 +148,8 @@ class ToolBox(QToolBar):
             self.delete_pointed()
 
     def _follow_mode(self) -> None:
-        for entry in TOOLS:
-            item, fits = self.choices[entry.name], self._workspace.settings.mode in entry.modes
+        for tool in TOOLS:
+            item, fits = self.choices[tool.name], self._workspace.settings.mode in tool.modes
             if item.isChecked() and not fits:
                 self.choices["Move"].trigger()
             item.setVisible(fits)

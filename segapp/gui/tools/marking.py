@@ -4,8 +4,8 @@ import math
 
 from PySide6.QtGui import QPainter
 
-from segapp.core.project import Outline
-from segapp.gui.tools.path import PathTool, Point, as_qt
+from segapp.core.project import Outline, Point
+from segapp.gui.tools.path import PathTool, as_qt
 from segapp.gui.widgets import thin_pen
 
 

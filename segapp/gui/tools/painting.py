@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from segapp.core.project import Edit
-from segapp.gui.tools.path import PathTool, Point, as_qt
+from segapp.core.project import Edit, Point
+from segapp.gui.tools.path import PathTool, as_qt
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Gesture
 
@@ -37,11 +37,9 @@ class Painting(PathTool):
                 return None
             if erases:
                 return editor.erase(selection)
-            return (
-                editor.assign(selection, class_id)
-                if class_id
-                else editor.paint(selection, self.anchor(path))
-            )
+            if class_id:
+                return editor.assign(selection, class_id)
+            return editor.paint(selection, self.anchor(path))
 
         return make
 

@@ -3,12 +3,11 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
+from segapp.core.project import Point
 from segapp.gui.tools.tool import Tool
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.workspace import Workspace
-
-Point = tuple[float, float]
 
 
 class PathTool(Tool):
@@ -18,10 +17,8 @@ class PathTool(Tool):
         self.with_alt = False
 
     def press(self, point: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        self.path, self.with_alt = (
-            [as_point(point)],
-            bool(modifiers & Qt.KeyboardModifier.AltModifier),
-        )
+        self.path = [as_point(point)]
+        self.with_alt = bool(modifiers & Qt.KeyboardModifier.AltModifier)
 
     def drag(self, point: QPointF) -> None:
         self.path = [*self.path, as_point(point)]  # a new list: a preview may be reading the old
