@@ -1,5 +1,7 @@
 """Gaussian blur, as `scipy.ndimage.gaussian_filter(mode="nearest", truncate=3)` but vectorised."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from segapp.core.arrays import Floats, Planes, Spacing, frozen
@@ -19,6 +21,7 @@ def blur(planes: Planes, sigma: float, spacing: Spacing = (1.0, 1.0, 1.0)) -> Pl
     return blurred.reshape(channels, depth, height, width)
 
 
+@lru_cache(maxsize=256)
 def _taps(sigma: float) -> Floats:
     """The centre and one half of the kernel."""
     taps = np.exp(-0.5 * (np.arange(int(3 * sigma + 0.5) + 1) / max(sigma, 1e-6)) ** 2)

@@ -10,7 +10,7 @@ from functools import cache
 from threadpoolctl import ThreadpoolController
 
 _MOST_THREADS = 8  # kernels are bound by memory beyond this
-_LEAST_WORK = 40_000  # pixels that repay the waking of a thread
+_LEAST_WORK = 100_000  # pixels that repay the waking of a thread
 
 
 @cache

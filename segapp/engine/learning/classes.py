@@ -35,7 +35,7 @@ _HARMONICS = np.array([f(n * _ANGLES) for n in (1, 2) for f in (np.cos, np.sin)]
 FEATURES_PER_CHANNEL = 4 * len(_SCALES) + len(_TEXTURES)
 _MOST_PER_CLASS = 1500
 _UNGROWN = Forest(*np.zeros((5, 0)))
-_SUPERPIXEL_SIZE = 24  # pixels
+_SUPERPIXEL_SIZE = 32  # pixels
 _PULL, _DIFFUSION_STEPS = 14, 14
 
 Views = tuple[tuple[tuple[Pyramid, Pyramid], ...], ...]
@@ -117,9 +117,7 @@ def teach_classes(
     forest = grow_forest(np.hstack(painted).T, answers[chosen], settings.seed)
     # People paint about as much of a rare class as of a common one, which makes it seem common.
     survey = np.hstack(anywhere)
-    shares = (vote(forest, lambda part: survey[:, part], survey.shape[1]).sum(0) + 1) / (
-        survey.shape[1] + 1
-    )
+    shares = (vote(forest, survey).sum(0) + 1) / (survey.shape[1] + 1)
     votes = (forest.votes * np.sqrt(shares)).astype(np.float32)
     return replace(model, forest=replace(forest, votes=votes), ids=tuple(ids.tolist()))
 
@@ -209,7 +207,7 @@ def _describe_nodes(views: Views, superpixels: Superpixels) -> Floats:
 def _probabilities(forest: Forest, features: Floats, pairs: Ints, weights: Floats) -> Floats:
     """The forest's votes, diffused a short way over the graph."""
     size = features.shape[1]
-    own = shared = vote(forest, lambda part: features[:, part], size)
+    own = shared = vote(forest, features)
     pulls = (_PULL * weights).astype(np.float32).repeat(2)
     links = sparse.csr_array((pulls, (pairs.ravel(), pairs[:, ::-1].ravel())), shape=(size, size))
     totals = 1 + links.sum(1)[:, None]

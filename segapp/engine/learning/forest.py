@@ -1,6 +1,5 @@
 """Extremely randomised trees: grown by scikit-learn, and kept and applied as plain arrays."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,20 @@ from segapp.core.model import Forest
 from segapp.engine.jit import kernel
 from segapp.engine.threads import in_bands
 
-_TREES = 24
-_CHUNK = 4096
+_TREES = 12
+_CHUNK = 1024
 
 
 def grow_forest(features: Floats, targets: Array, seed: int) -> Forest:
-    from sklearn.ensemble import ExtraTreesClassifier
+    """`features` are finite and float32, with one row per example."""
+    import sklearn
+    from sklearn.tree import ExtraTreeClassifier
 
-    learner = ExtraTreesClassifier(_TREES, max_leaf_nodes=1000, random_state=seed)
-    trees = [estimator.tree_ for estimator in learner.fit(features, targets).estimators_]
+    # ExtraTreesClassifier would spend twice as long on checking each tree as on growing it.
+    chance = np.random.RandomState(seed)
+    learner = ExtraTreeClassifier(max_leaf_nodes=1000, random_state=chance)
+    with sklearn.config_context(skip_parameter_validation=True):
+        trees = [learner.fit(features, targets, check_input=False).tree_ for _ in range(_TREES)]
     roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
     children = [
         np.where(
@@ -37,15 +41,16 @@ def grow_forest(features: Floats, targets: Array, seed: int) -> Forest:
     )
 
 
-def vote(forest: Forest, describe: Callable[[slice], Floats], count: int) -> Floats:
-    """Each class's share of the votes, per point. `describe` gives features, a column per point."""
+def vote(forest: Forest, features: Floats) -> Floats:
+    """Each class's share of the votes, per point. `features` has a column per point."""
+    count = features.shape[1]
     votes = np.zeros((count, forest.votes.shape[1]), np.float32)
     arrays: list[Any] = [frozen(array) for array in vars(forest).values()]
 
     def run(start: int, stop: int) -> None:
         for first in range(start * _CHUNK, stop * _CHUNK, _CHUNK):
             part = slice(first, first + _CHUNK)
-            _descend(np.ascontiguousarray(describe(part).T), votes[part], *arrays)
+            _descend(np.ascontiguousarray(features[:, part]), votes[part], *arrays)
 
     in_bands(run, -(-count // _CHUNK), 100 * count)
     shares: Floats = votes / votes.sum(1, keepdims=True)
@@ -62,11 +67,22 @@ def _descend(
     thresholds: Floats,
     leaves: Floats,
 ) -> None:
+    """All points take one step at a time, so that none waits for memory or for a branch."""
+    size = points.shape[1]
+    nodes, moving = np.empty(size, np.uint32), np.empty(size, np.uint32)
     for root in roots:
-        for i in range(len(points)):
-            node = np.uint32(root)
-            while children[node, 0]:
-                goes_right = points[i, np.uint32(features[node])] > thresholds[node]
-                node = np.uint32(children[node, np.uint32(goes_right)])
+        for i in range(size):
+            nodes[i], moving[i] = root, i
+        count = size if children[root, 0] else 0
+        while count:
+            before, count = count, 0
+            for place in range(before):
+                point = moving[place]
+                node = nodes[point]
+                goes_right = points[np.uint32(features[node]), point] > thresholds[node]
+                nodes[point] = children[node, np.uint32(goes_right)]
+                moving[np.uintp(count)] = point
+                count += children[nodes[point], 0] > 0
+        for i in range(size):
             for c in range(votes.shape[1]):
-                votes[i, c] += leaves[node, c]
+                votes[i, c] += leaves[nodes[i], c]

@@ -10,7 +10,7 @@ from segapp.core.model import Network
 from segapp.core.progress import checkpoint
 from segapp.engine.threads import in_bands, serial_blas
 
-_CHUNK = 2048  # points whose features stay in the processor's cache
+_CHUNK = 1024  # points whose features stay in the processor's cache
 
 
 def predict(network: Network, describe: Callable[[slice], Floats], count: int) -> Floats:

@@ -28,8 +28,8 @@ from segapp.engine.superpixels import Superpixels
 _NUCLEAR_NAME = re.compile(
     r"dapi|hoechst|draq|to-?pro|sytox|h2b|histone|nuclei|nuclear|nucleus|\bdna\b", re.I
 )
-_SAMPLES_ACROSS = 10  # places at which the foreground is judged, across a typical object
-_SURE = 4.0  # a logit
+_SAMPLES_ACROSS = 9  # places at which the foreground is judged, across a typical object
+_SURE = 3.3  # a logit
 _CREDIBLE = 1.6  # the least mean logit of an object
 _LOGITS_PER_DETECTION = 1.5
 
@@ -140,7 +140,7 @@ class TaughtObjectPipeline(ObjectPipeline):
 
     @property
     def smallest_share(self) -> float:
-        return 0.08
+        return 0.04
 
 
 def _colours_in_use(volume: Volume, channels: tuple[int, ...]) -> tuple[int, ...]:

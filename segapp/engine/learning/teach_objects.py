@@ -73,8 +73,9 @@ def teach_objects(examples: Sequence[tuple[Volume, Labels]], settings: Settings)
         model = replace(
             model, blobs=_learn("sizes", (x for v in views(count // 2) for x in _blobs(*v, rng)))
         )
-    scores = np.sum([_scores_by_splitting(*view) for view in views(count // 10)], axis=0)
-    return replace(model, settings=settings.replace(splitting=_SPLITTINGS[scores.argmax()]))
+    scores = np.mean([_scores_by_splitting(*view) for view in views(count // 10)], axis=0)
+    mildest = np.argmax(scores > scores.max() - 0.004)  # a smaller gain is chance
+    return replace(model, settings=settings.replace(splitting=_SPLITTINGS[mildest]))
 
 
 def _learn(name: str, examples: Iterator[tuple[Floats, Array]]) -> Network:
@@ -175,9 +176,8 @@ def _places(
     near = ndimage.maximum_filter(truth > 0, max(3, round(view.diameter / 2)))
     odds = (truth >= 0) * (0.1 + near + ~near * view.smoothed_signal[0].clip(0, 50) / 50)
     chosen = rng.choice(truth.size, _PLACES, p=(odds / odds.sum(dtype=float)).ravel())
-    points = np.column_stack(np.unravel_index(chosen, truth.shape)) + rng.uniform(
-        -0.3, 0.3, (len(chosen), 2)
-    )
+    jitter = rng.uniform(-0.3, 0.3, (len(chosen), 2))
+    points = np.column_stack(np.unravel_index(chosen, truth.shape)) + jitter
     return describe_places(view.pyramids[0], points, view.diameter), truth.ravel()[chosen] > 0
 
 

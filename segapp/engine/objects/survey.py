@@ -14,7 +14,7 @@ from segapp.engine.resample import coarse_shape, resize, smooth, spacing_at
 
 _LEVELS = 3  # per octave
 _RATIO = 2 ** (1 / _LEVELS)
-_MOST_PIXELS = 200_000  # that are searched in each octave
+_MOST_PIXELS = 100_000  # that are searched in each octave
 _MOST_PLANES = 6
 _USUAL_DIAMETER = 20.0
 
