@@ -78,7 +78,7 @@ class ImageList(QWidget):
         order = self._review.order()
         self.setVisible(len(order) > 1)
         self._is_updating = True
-        if order != self._model.order:
+        if is_reordered := order != self._model.order:
             self._model.beginResetModel()
             self._model.order = order
             self._model.endResetModel()
@@ -88,6 +88,8 @@ class ImageList(QWidget):
         ):
             self._selected_for = self._workspace.frame
             self._select_shown()
+        if is_reordered and order != sorted(order):
+            self.view.scrollToTop()  # to the most doubtful
         self._is_updating = False
         self.view.viewport().update()
 

@@ -1,7 +1,7 @@
 """The status bar, and the banner for messages."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from segapp.core.errors import SegappError
 from segapp.gui.log import log_path
@@ -16,6 +16,8 @@ class Banner(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.text, self.is_error = label(wrap=True), False
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         close = sign_button("✕", "Close this message")
         close.clicked.connect(self.hide)
@@ -28,6 +30,19 @@ class Banner(QFrame):
         workspace.frame_changed.connect(
             lambda: self.setVisible(self.isVisible() and not self.is_error)
         )
+
+    def float_over(self, widget: QWidget) -> None:
+        self.setParent(widget)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def _fit(self) -> None:
+        if parent := self.parentWidget():
+            self.setGeometry(0, 0, parent.width(), self.heightForWidth(parent.width()))
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, SegappError):
@@ -52,6 +67,7 @@ class Banner(QFrame):
         self.setStyleSheet(
             f"* {{background: {'#b3261e' if is_error else '#1f5fbf'}; color: white}}"
         )
+        self._fit()
         self.show()
         self.raise_()
 
@@ -60,6 +76,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._pixel: tuple[int, int] | None = None
         self.summary, self.pointer, self.activity = label(), label(faint=True), label()
         self.pointer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._progress = QProgressBar(textVisible=False)
@@ -78,6 +95,7 @@ class StatusBar(QStatusBar):
         self._show_activity()
 
     def show_pointer(self, pixel: tuple[int, int] | None) -> None:
+        self._pixel = pixel
         frame, outcome, z = self._workspace.frame, self._workspace.outcome, self._workspace.z
         text = f"    x {pixel[1]}, y {pixel[0]}" if pixel else ""
         if frame and (local := frame.local(pixel)):
@@ -91,6 +109,7 @@ class StatusBar(QStatusBar):
     def _show_summary(self) -> None:
         outcome = self._workspace.outcome
         self.summary.setText(outcome.summary if outcome else "")
+        self.show_pointer(self._pixel if outcome else None)
 
     def _foremost(self) -> Runner | None:
         return next((runner for runner in self._workspace.runners if runner.activity), None)

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
-    QGridLayout,
     QMainWindow,
     QScrollArea,
     QSplitter,
@@ -102,18 +101,14 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._work)
-        layers = QGridLayout()
-        layers.setContentsMargins(0, 0, 0, 0)
-        layers.addWidget(self._pages, 0, 0, 1, 2)
-        layers.addWidget(self.banner, 0, 0, Qt.AlignmentFlag.AlignTop)
-        layers.setColumnStretch(0, 1)
-        layers.setColumnMinimumWidth(1, 360)
-        self.setCentralWidget(holder(layers))
+        self.banner.float_over(self._pages)
+        self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
 
     def _show_frame(self) -> None:
         if self._pages.currentWidget() is self.welcome:
             self._pages.setCurrentWidget(self._work)
+            self.banner.float_over(self.viewer.canvas)
             self._toolbar.show()
             self.tools.show()
             self.viewer.canvas.setFocus()

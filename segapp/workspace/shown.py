@@ -25,6 +25,7 @@ class Shown:
         if result.edits:
             self.labels = self.corrected.labels
             self.corrected.follow(result.edits)
+        previous = previous if previous and previous._mode == self._mode else None
         self._colour_all(Colouring(previous.labels, previous._choices) if previous else None)
 
     @lazy

@@ -206,3 +206,14 @@ def test_a_moved_image_is_found_and_a_changed_one_reported(fixer, path, tmp_path
     fixer.window.files.open(tmp_path / "work/a.segapp")
     fixer.wait()
     assert "has changed" in fixer.error
+
+
+def test_a_small_faint_object_beside_a_bright_one_is_added_at_its_own_size(user, tmp_path):
+    speck = np.hypot(*(np.indices(GREY.shape) - np.array([85, 108])[:, None, None])) < 5
+    tifffile.imwrite(tmp_path / "a.tif", GREY + 20 * speck.astype(np.uint8))
+    user.open(tmp_path / "a.tif", mode="objects", diameter=32)
+    assert user.labels[85, 108] == 0
+    user.key("n")
+    user.drag((85, 108))
+    added = user.labels == user.labels[85, 108]
+    assert (added & speck).sum() > 0.5 * (added | speck).sum()

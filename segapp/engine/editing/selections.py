@@ -84,19 +84,25 @@ def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
 def object_at(pipeline: ObjectPipeline, labels: Labels, z: int, point: Point) -> Selection:
     """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
     diameter, spacing = pipeline.diameter, pipeline.volume.spacing
-    box = box_around(pipeline, z, [point], 1.3 * diameter, deep=True)
-    centre = z, int(point[0]), int(point[1])
-    grids = np.ogrid[box]
-    distances = np.sqrt(
-        sum(((g - c) * d) ** 2 for g, c, d in zip(grids, centre, spacing, strict=True))
-    )
+    box = box_around(pipeline, z, [point], 1.5 * diameter, deep=True)
+    axes = zip(np.ogrid[box], (z, int(point[0]), int(point[1])), spacing, strict=True)
+    distances = np.sqrt(sum(((grid - centre) * step) ** 2 for grid, centre, step in axes))
     values, is_free = pipeline.smoothed_signal[box], labels[box] == 0
-    core = is_free & (distances <= max(diameter / 8, 1))
-    peak, floor = np.median(values[core]), np.quantile(values[is_free], 0.2)
-    for share in (0.37, 0.5, 0.65, 0.8):
-        pieces = ndimage.label(is_free & (values > floor + share * (peak - floor)))[0]
-        piece = np.bincount(pieces[core], pieces[core] > 0).argmax()
-        spot = ndimage.binary_fill_holes(pieces == piece) & is_free
-        if piece and spot.sum() > 4 and distances[spot].max() < 1.25 * diameter:
-            return Selection(box, spot)
-    return Selection(box, is_free & (distances <= diameter / 2))
+    distances[~is_free] = np.inf
+
+    def levels(radius: float) -> tuple[float, float]:
+        """Of the middle of a spot of some size, and of its surroundings."""
+        core = values[distances <= 0.7 * radius]
+        ring = values[(distances > radius) & (distances <= 1.6 * radius + 1)]
+        return core.mean(), np.quantile(ring, 0.45) if len(ring) else np.inf
+
+    # What was missed is often small, so of two sizes that stand out alike the smaller wins.
+    radii = np.geomspace(max(2, diameter / 12), max(2, 0.8 * diameter), 8)
+    radius = max(radii, key=lambda r: np.subtract(*levels(r)) / np.sqrt(r))
+    peak, floor = levels(radius)
+    if peak - floor < max(0.5 * pipeline.signal.noise, 0.5):
+        return Selection(box, distances <= diameter / 2)
+    pieces = ndimage.label((distances <= 1.6 * radius) & (values > 0.4 * peak + 0.6 * floor))[0]
+    central = pieces[distances <= 0.7 * radius]
+    spot = ndimage.binary_fill_holes(pieces == np.bincount(central, central > 0).argmax())
+    return Selection(box, spot & is_free)

@@ -38,8 +38,7 @@ class Tab(Detail):
         self.plot.caption.setText(
             "Lowest eigenvalues: each separate clump of objects adds a 0."
             if is_objects
-            else f"Lowest eigenvalues. The gap (dashed) comes after {data.gap}. "
-            "Click one to embed in that many dimensions."
+            else f"Lowest eigenvalues; the gap is after {data.gap}. Click to set the dimension."
         )
 
     def _choose(self, point: QPointF) -> None:
