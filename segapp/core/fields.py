@@ -69,7 +69,7 @@ class Number(Field):
         return int(number) if number.is_integer() else number
 
     def allowed(self) -> str:
-        low, high = (f"{limit:,.10g}" for limit in self.limits)
+        low, high = (f"{limit:,.12g}" for limit in self.limits)
         kind = "a whole number" if self.whole else "a number"
         return f"{kind} from {low} to {high}" + (" or 'auto'" if self.auto else "")
 

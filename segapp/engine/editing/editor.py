@@ -12,6 +12,7 @@ from segapp.engine.editing import local, selections
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.editing.selections import Selection, box_around, draw_path
 from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.engine.objects.seams import refine_seams
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.runs import encode
 from segapp.engine.superpixels import describe
@@ -39,8 +40,14 @@ class Editor:
             return None
         box = self._corrected.box([label], margin=2)
         graph = local.graph_within(self.pipeline, box, self._labels[box] == label)
-        parts = graph.divide(leeway) if len(graph.graph) > 1 else None
-        return None if parts is None else self._edit(box, np.where(parts > 0, parts, UNTOUCHED))
+        if len(graph.graph) < 2:
+            return None
+        parts = graph.divide(leeway)
+        if isinstance(self.pipeline, ObjectPipeline):
+            signal, radius = local.local_planes(self.pipeline, box)[0], self.pipeline.seam_radius
+            refined = refine_seams(encode(parts), signal, self.pipeline.volume.spacing, radius)
+            parts = np.where((smooth := refined.paint()) > 0, smooth, parts)
+        return self._edit(box, np.where(parts > 0, parts, UNTOUCHED))
 
     def finer(self, point: Point) -> Edit | None:
         return self.split(point, leeway=3)

@@ -225,8 +225,11 @@ class ObjectPipeline(Pipeline):
     @lazy
     def runs(self) -> Runs:
         blocky = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
-        radius = max(self.diameter / SUPERPIXELS_ACROSS, 1.5)
-        return refine_seams(blocky, self.smoothed_signal, self.signal.spacing, radius)
+        return refine_seams(blocky, self.smoothed_signal, self.signal.spacing, self.seam_radius)
+
+    @property
+    def seam_radius(self) -> float:
+        return max(self.diameter / SUPERPIXELS_ACROSS, 1.5)
 
 
 def _clipped_superpixels(

@@ -125,9 +125,9 @@ class Tab(Detail):
         self.view.verticalScrollBar().setValue(scroll)
         if is_new:
             for i, name in enumerate(data.columns):
-                self.view.setColumnWidth(
-                    i, max(60, self.fontMetrics().horizontalAdvance(name) + 28)
-                )
+                least = 120 if name == "class" else 60
+                width = self.fontMetrics().horizontalAdvance(name) + 28
+                self.view.setColumnWidth(i, max(least, width))
             with QSignalBlocker(self.chosen):
                 self.chosen.clear()
                 numeric = [n for n, values in data.columns.items() if values.dtype.kind in "if"]
