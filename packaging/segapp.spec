@@ -26,7 +26,10 @@ analysis = Analysis(
         *collect_submodules("imagecodecs"),
         *collect_submodules("numcodecs", filter=lambda name: "tests" not in name),
     ],
-    excludes=["IPython", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "tkinter"],
+    excludes=[
+        *("IPython", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "tkinter"),
+        "readline",  # it would bring a library under the GPL
+    ],
     # Numba finds its cache again only for kernels whose source is on disk.
     module_collection_mode={"segapp": "py"},
 )

@@ -261,7 +261,7 @@ class Settings:
         ),
     )
     ncut_threshold: float = _setting(
-        0.003,
+        0.005,
         Number(
             label="Cut threshold",
             group="Clusters",

@@ -1,6 +1,7 @@
 """Measurements of each label, which agree with scikit-image's `regionprops`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from segapp.core.arrays import Array, Floats, Ints, Labels, frozen
 from segapp.core.volume import Volume
 from segapp.engine.borders import find_borders
 from segapp.engine.jit import helper, kernel
-from segapp.engine.runs import Runs
+from segapp.engine.runs import ROW, START, Runs
 
 Table = dict[str, Array]
 """Columns by name, as `pandas.DataFrame` accepts them."""
@@ -123,26 +124,34 @@ def _is_inner(labels: Ints, y: int, x: int) -> bool:
 
 def measure_intensities(runs: Runs, volume: Volume, count: int) -> Table:
     """Raw mean, sum, minimum and maximum of every channel for labels 1..count. NaN is skipped."""
-    starts = runs.spans[:, 0].astype(np.int64) * runs.shape[2] + runs.spans[:, 1]
+    starts = runs.spans[:, ROW].astype(np.int64) * runs.shape[2] + runs.spans[:, START]
+
+    def totals(values: Array) -> Floats:
+        sums = _reduce_runs(partial(np.add.reduceat, dtype=float), values, starts)
+        return np.bincount(runs.labels, sums, count + 1)[1:].astype(float)
+
     table: Table = {}
     for channel, name in enumerate(_distinct(volume.channel_names)):
-        values = volume.data[..., channel].ravel()
-        sizes, summable = runs.sizes(count), values
+        values = summable = volume.data[..., channel].ravel()
+        sizes = runs.sizes(count)[1:]
         if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
-            sizes = sizes - np.bincount(
-                runs.labels, np.add.reduceat(is_nan, starts, dtype=int), count + 1
-            )
-            summable = np.where(is_nan, 0, values)
+            sizes, summable = sizes - totals(is_nan), np.where(is_nan, 0, values)
+        sums = totals(summable)
         with np.errstate(invalid="ignore", divide="ignore"):
-            sums = np.bincount(
-                runs.labels, np.add.reduceat(summable, starts, dtype=float), count + 1
-            )
-            table[f"{name}_mean"], table[f"{name}_sum"] = (sums / sizes)[1:], sums[1:]
+            table[f"{name}_mean"], table[f"{name}_sum"] = sums / sizes, sums
         for kind, function in ("min", np.fmin), ("max", np.fmax):
             extremes = np.full(count + 1, np.nan)
-            function.at(extremes, runs.labels, function.reduceat(values, starts).astype(float))
+            function.at(extremes, runs.labels, _reduce_runs(function.reduceat, values, starts))
             table[f"{name}_{kind}"] = extremes[1:]
     return table
+
+
+def _reduce_runs(reduceat: Callable[[Array, Ints], Array], values: Array, starts: Ints) -> Floats:
+    """A million pixels at a time: NumPy holds the GIL meanwhile, and with it the window."""
+    parts = np.array_split(starts, min(len(starts), 1 + len(values) // 1_000_000))
+    stops = [*(part[0] for part in parts[1:]), len(values)]
+    pieces = [reduceat(values[:stop], part) for part, stop in zip(parts, stops, strict=True)]
+    return np.concatenate(pieces, dtype=float)
 
 
 def _distinct(names: tuple[str, ...]) -> Iterator[str]:

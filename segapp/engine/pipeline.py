@@ -104,7 +104,8 @@ class Pipeline:
         if self.settings.sigma != AUTO:
             return self.settings.sigma
         noise = self.scaling.noise
-        return round(min(0.5 + noise / 6, 2.0), 1) if noise > 1 else 0.0
+        frays_borders = noise > self.compactness / 5
+        return round(min(0.5 + noise / 6, 2.0), 1) if frays_borders else 0.0
 
     @property
     def iterations(self) -> int:

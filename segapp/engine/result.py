@@ -41,13 +41,13 @@ class Result:
         self.edits = edits
         self.class_names = class_names
         self.computed = pipeline.labels if saved is None else saved
-        self._is_saved = saved is not None
+        self.is_saved = saved is not None
         self._is_plain = saved is None and not edits
 
     def with_edits(self, edits: tuple[Edit, ...], class_names: tuple[str, ...]) -> "Result":
         if (edits, class_names) == (self.edits, self.class_names):
             return self
-        saved = self.computed if self._is_saved else None
+        saved = self.computed if self.is_saved else None
         return Result(self.image, self.pipeline, edits, saved, class_names)
 
     @property
@@ -97,7 +97,7 @@ class Result:
     def doubts(self) -> Floats:
         """For each object from 0 to 1. Edited ones have none, and saved ones leave it unknown."""
         count = int(self.runs.labels.max())
-        if self.pipeline.settings.mode != "objects" or self._is_saved or not count:
+        if self.pipeline.settings.mode != "objects" or self.is_saved or not count:
             return np.full(count, np.nan)
         computed = self.pipeline.doubts() if len(self.pipeline.superpixels) else np.zeros(0)
         if self._is_plain:

@@ -1,6 +1,7 @@
 """The tabs under the image. Only the one in front is kept up to date."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +22,7 @@ _TABS = {
     "Table": "table",
     "Score": "score",
 }
+_UNPLOTTABLE = object()
 
 
 class Detail(QWidget):
@@ -77,13 +79,19 @@ class Details(QTabWidget):
         elif title not in self.tabs:
             module = f"segapp.gui.plots.{_TABS[title]}"
             runner.submit("", lambda: import_module(module), lambda m: self._build(title, m.Tab))
-        elif self.tabs[title].needs_spectrum and not is_plottable(outcome):
-            self.tabs[title].hide()
-            self._excuses[title].show()
         elif self.height():
-            self._excuses[title].hide()
-            self.tabs[title].show()
-            runner.submit("", self.tabs[title].job(outcome), self.tabs[title].present)
+            tab, job = self.tabs[title], self.tabs[title].job(outcome)
+
+            def work() -> Any:
+                return _UNPLOTTABLE if tab.needs_spectrum and not is_plottable(outcome) else job()
+
+            runner.submit("", work, partial(self._present, title))
+
+    def _present(self, title: str, data: Any) -> None:
+        self._excuses[title].setVisible(data is _UNPLOTTABLE)
+        self.tabs[title].setVisible(data is not _UNPLOTTABLE)
+        if data is not _UNPLOTTABLE:
+            self.tabs[title].present(data)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

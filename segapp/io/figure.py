@@ -34,9 +34,11 @@ def save_figure(
         raise FileError(f"Cannot write {path}: a figure's name must end in .png.")
     zoom = -(-_LEAST_SIDE // max(picture.shape))
     ys, xs = ((np.arange(side * zoom) + 0.5) / zoom for side in picture.shape)
-    figure = Image.fromarray(channels_of(picture.repeat(zoom, 0).repeat(zoom, 1)))
+    figure = Image.fromarray(channels_of(picture.repeat(zoom, 0).repeat(zoom, 1))).copy()
     for layer in layers:
-        figure = Image.alpha_composite(figure, Image.fromarray(channels_of(layer.draw(ys, xs))))
+        overlay = Image.fromarray(channels_of(layer.draw(ys, xs)))
+        for top in range(0, figure.height, 256):  # Pillow holds the GIL, and with it the window
+            figure.alpha_composite(overlay, (0, top), (0, top, figure.width, top + 256))
     _draw_scale_bar(figure, zoom, pixel_size_um)
     with writing(path, keep) as draft:
         write_pixels(draft, np.asarray(figure.convert("RGB")), record)

@@ -54,11 +54,10 @@ class Outcome:
         parts = [found + " in the marked part" * self.request.frame.is_part]
         if len(pipeline.channels) == 1 < len(pipeline.chosen_channels) and pipeline.model:
             parts.append(f"from {image.channel_names[pipeline.channels[0]]}")
-        parts += [
-            counted(len(pipeline.superpixels), "superpixels"),
-            f"{self.seconds * 1000:,.0f} ms",
-        ]
-        return " · ".join(parts)
+        if self.result.is_saved:  # its superpixels have not been made
+            return " · ".join([*parts, "as saved"])
+        superpixels = counted(len(pipeline.superpixels), "superpixels")
+        return " · ".join([*parts, superpixels, f"{self.seconds * 1000:,.0f} ms"])
 
 
 def counted(count: int, plural: str) -> str:

@@ -176,6 +176,15 @@ def test_unsaved_work_is_asked_about(fixer, path, tmp_path):
     assert (tmp_path / "work.segapp").exists()
 
 
+def test_a_saved_mask_is_shown_without_being_made_again(fixer, tmp_path):
+    before = fixer.labels
+    fixer.menu("Save project", tmp_path / "a.segapp")
+    fixer.menu("Open", tmp_path / "a.segapp")
+    assert fixer.window.status.summary.text() == "5 objects · as saved"
+    assert np.array_equal(fixer.labels, before)
+    assert "superpixels" not in vars(fixer.workspace.outcome.result.pipeline)
+
+
 def test_work_is_offered_again_after_a_crash(new_user, path):
     first = new_user()
     first.open(path, mode="objects")

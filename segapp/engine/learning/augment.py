@@ -32,11 +32,6 @@ def vary(
 
     if rng.random() < 0.4 * strength:
         signal = signal * np.exp(0.3 * field()) + rng.uniform(0, 12) * field()
-    if rng.random() < 0.2 * strength:  # patches of stained tissue or glowing cytoplasm
-        patches = resize(rng.normal(size=(5, 5)).astype(np.float32), shape)
-        fibres = smooth(rng.normal(size=(1, *shape)), rng.uniform(1, 3), _FLAT)[0]
-        cover = (0.5 + 4 * patches + fibres).clip(0, 1) * np.exp(0.12 * fibres / fibres.std())
-        signal = signal + rng.uniform(0.15, 0.7) * cover * (100 - signal).clip(0)
     if rng.random() < 0.5 * strength:
         grain = smooth(rng.normal(size=(1, *shape)), rng.choice([0, 0, 0.7]), _FLAT)[0]
         shot = np.sqrt(0.3 + np.abs(signal) / 100 * rng.uniform(0, 2))

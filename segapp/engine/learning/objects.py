@@ -32,6 +32,7 @@ _SAMPLES_ACROSS = 9  # places at which the foreground is judged, across a typica
 _SURE = 3.3  # a logit
 _CREDIBLE = 1.6  # the least mean logit of an object
 _LOGITS_PER_DETECTION = 1.5
+_CONCLUSIVE = 20  # sure blobs, past which the other polarity is not tried
 
 
 class TaughtObjectPipeline(ObjectPipeline):
@@ -74,7 +75,8 @@ class TaughtObjectPipeline(ObjectPipeline):
         if self.settings.polarity != AUTO or self.model.blobs is None or self.combined.is_stain:
             return self.guessed_polarity
         other = "dark" if self.guessed_polarity == "bright" else "bright"
-        overruled = self.evidence(other) > 2 * self.evidence(self.guessed_polarity) + 3
+        evidence = self.evidence(self.guessed_polarity)
+        overruled = evidence < _CONCLUSIVE and self.evidence(other) > 2 * evidence + 3
         return other if overruled else self.guessed_polarity
 
     @lazy

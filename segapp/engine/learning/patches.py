@@ -53,9 +53,9 @@ def _describe(signal: Pyramid, points: Floats, axes: Floats) -> Floats:
     features = np.empty((PLACE_FEATURES, len(points)), np.float32)
     level = samples[:_NEAR].mean(0)
     samples -= level
-    squares = samples**2
-    near, wide = np.sqrt(squares[:_NEAR].mean(0)) + 0.2, np.sqrt(squares.mean(0)) + 0.2
-    np.divide(samples, (near + wide) / 2, out=features[: len(samples)])
+    inner, outer = (np.einsum("ij,ij->j", part, part) for part in np.split(samples, [_NEAR]))
+    near, wide = np.sqrt(inner / _NEAR) + 0.2, np.sqrt((inner + outer) / len(samples)) + 0.2
+    np.multiply(samples, 2 / (near + wide), out=features[: len(samples)])
     height = np.log1p(np.maximum(level, 0))
     size = np.log(np.minimum(np.hypot(axes[:, 0], axes[:, 1]), 32))  # pixels show in small objects
     features[len(samples) :] = np.log(near), np.log(wide), height, level / 100, size

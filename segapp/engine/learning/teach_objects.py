@@ -30,7 +30,7 @@ from segapp.engine.scores import compare
 _CROP = 14  # diameters along the side of a training view
 _UNTAUGHT = Network((), ())
 _EMPTY_SHARE = 0.05  # of the views, so that a model knows noise when it sees it
-_HIDDEN = 112, 48, 16
+_HIDDEN = 72, 40, 24, 16  # deep and narrow: the first layer takes most of the time
 _PLACES, _LINKS = 800, 400  # examples from each view
 _SPLITTINGS = 0, 0.5, -0.5, 1, -1, 1.5, 2, -2
 
@@ -85,7 +85,7 @@ def _learn(name: str, examples: Iterator[tuple[Floats, Array]]) -> Network:
     if answers.all() or not answers.any():  # no objects touch, say
         weights = np.zeros((rows.shape[1], 1), np.float32)
         return Network((weights,), (np.full(1, 8 if answers.all() else -8, np.float32),))
-    epochs = 24 if len(rows) > 1_000_000 else 12  # few images would only be learned by heart
+    epochs = 36 if len(rows) > 1_000_000 else 12  # few images would only be learned by heart
     return fit(rows, answers, _HIDDEN, epochs, f"Learning {name}")
 
 
