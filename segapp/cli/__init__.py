@@ -5,7 +5,9 @@ import gc
 import io
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 from segapp.core.errors import SegappError, SettingsError
 from segapp.core.version import __version__
@@ -35,6 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe cannot encode every name, or σ
             stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
+    if words and words[0] not in COMMANDS and not Path(words[0]).exists():
+        for meant in get_close_matches(words[0], COMMANDS, n=1, cutoff=0.75):
+            print(f"segapp: There is no '{words[0]}'. Did you mean '{meant}'?", file=sys.stderr)
+            return 2
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
     command = import_module(f"segapp.cli.{name}")
     others = "\n".join(f"  segapp {other:<9}{summary}" for other, summary in COMMANDS.items())

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -33,8 +34,10 @@ def chosen_method(arguments: argparse.Namespace, base: Project | None = None) ->
         except SegappError as error:
             raise SettingsError(str(error)) from None
         project = project.with_method(settings, model)
-    given = {name: getattr(arguments, name) for name in FIELDS}
-    settings = project.settings.replace(**{k: v for k, v in given.items() if v is not None})
+    given = {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
+    settings = project.settings.replace(**given)
+    if idle := [flag(name) for name in given if not FIELDS[name].applies(settings)]:
+        print(f"segapp: This mode and method ignore {', '.join(idle)}.", file=sys.stderr)
     if arguments.settings or arguments.model:
         check_mode(settings, project.model)
     return replace(project, settings=settings)

@@ -31,6 +31,7 @@ def define(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     masks, truths = (find_images([path], masks=True) for path in (arguments.masks, arguments.truth))
     images = dict(pair_up(masks, find_images([arguments.images]))) if arguments.images else {}
+    method = chosen_method(arguments)
     rows: list[dict[str, Any]] = []
     for path, true_path in pair_up(masks, truths):
         try:
@@ -42,7 +43,6 @@ def run(arguments: argparse.Namespace) -> int:
             if path in images:
                 from segapp.engine.modes import make_pipeline
 
-                method = chosen_method(arguments)
                 volume = open_source(chosen_source(images[path], arguments)).volume()
                 superpixels = make_pipeline(volume, method.settings, method.model).superpixel_labels
                 print("  " + what_limits(truth, labels, superpixels, method.settings.mode))

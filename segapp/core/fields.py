@@ -49,8 +49,14 @@ class Number(Field):
     """What the user probably meant by a value above the limit."""
 
     def check(self, name: str, value: object) -> object:
-        if self.auto and isinstance(value, str) and value.lower() == AUTO:
-            return AUTO
+        if isinstance(value, str):
+            value = self.parse(value)
+        if isinstance(value, str):
+            if self.auto and value.strip().lower() == AUTO:
+                return AUTO
+            raise self.refusal(
+                name, value, "Write it with no commas, as 1000 or 2.5." * ("," in value)
+            )
         if isinstance(value, bool) or not isinstance(value, Real):
             raise self.refusal(name, value)
         low, high = self.limits

@@ -1,8 +1,10 @@
 """Start the window."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -11,6 +13,7 @@ from segapp.gui.system import explaining_failure
 from segapp.gui.theme import apply_theme, saved_theme
 from segapp.gui.window import Window
 from segapp.io.samples import sample_images
+from segapp.workspace.warm_up import compile_ahead
 
 
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
@@ -26,6 +29,8 @@ def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     window.show()
     if not window.files.offer_recovery():
         _begin(window, paths, sample, settings)
+    ahead = partial(window.workspace.add_runner().submit, "", compile_ahead)
+    QTimer.singleShot(700, window, ahead)  # the image is drawn first
     return application.exec()
 
 

@@ -45,6 +45,8 @@ def load_recipe(path: Path, base: Settings) -> tuple[Settings, str | None]:
                 f'{path} is no valid recipe: {error}. Lines look like method = "ncut" or '
                 "sigma = 1.5."
             ) from None
+    if not values:
+        raise FileError(f"{path} holds no settings.")
     if values.pop("format", FORMAT) != FORMAT:
         raise FileError(
             f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp."

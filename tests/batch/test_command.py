@@ -228,3 +228,10 @@ def test_info(disc_file, capsys):
     output = capsys.readouterr()
     assert "Y 0.5 µm, X 0.5 µm" in output.out
     assert "none.tif" in output.err
+
+
+def test_a_misspelt_command_and_an_idle_flag_are_pointed_out(folder, capsys):
+    assert run("segmnet", folder, "-o", folder / "out") == 2
+    assert "Did you mean 'segment'" in capsys.readouterr().err
+    assert run("segment", folder, "-o", folder / "out", "--diameter", 30) == 0
+    assert "ignore --diameter" in capsys.readouterr().err

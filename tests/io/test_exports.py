@@ -148,6 +148,7 @@ def test_recipes_survive_windows_editors(tmp_path):
     [
         (b"n_segmets = 5", "Did you mean 'n_segments'"),
         (b"method = ncut", "line 1"),
+        (b"", "no settings"),
         (b"format = 99", "newer segapp"),
         ("sigma = 1".encode("utf-16"), "UTF-8"),
     ],

@@ -50,7 +50,7 @@ def vote(forest: Forest, features: Floats) -> Floats:
     def run(start: int, stop: int) -> None:
         for first in range(start * _CHUNK, stop * _CHUNK, _CHUNK):
             part = slice(first, first + _CHUNK)
-            _descend(np.ascontiguousarray(features[:, part]), votes[part], *arrays)
+            _descend(frozen(np.ascontiguousarray(features[:, part])), votes[part], *arrays)
 
     in_bands(run, -(-count // _CHUNK), 100 * count)
     shares: Floats = votes / votes.sum(1, keepdims=True)

@@ -1,0 +1,49 @@
+import gc
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+
+import segapp
+from segapp.workspace.warm_up import warm_up
+from tests.pictures import CENTRES, discs
+
+
+def compiled():
+    return {
+        (kernel.py_func.__name__, signature)
+        for kernel in gc.get_objects()
+        if type(kernel).__mro__[1:2] == (Dispatcher,)
+        for signature in kernel.signatures
+    }
+
+
+def use_everything():
+    grey, truth = discs([*CENTRES, (35, 68)])
+    arrays = [grey.astype(kind) for kind in ("u1", ">u2", "i2", "u4", "f4", "f8")]
+    arrays += [grey > 99, grey.T, np.dstack([grey, grey // 2, 255 - grey]), np.dstack([grey] * 2)]
+    for array, axes in [*((array, None) for array in arrays), (np.stack([grey] * 5), "ZYX")]:
+        for settings in ({"method": "ncut"}, {"n_clusters": 3}, {"mode": "classes"}):
+            segapp.segment(array, axes=axes, **settings).measure()
+        segapp.segment(array, "nuclei", axes=axes).measure()
+    result = segapp.segment(grey, model=segapp.teach([grey], [1 + (truth > 0)], "classes"))
+    with tempfile.TemporaryDirectory() as folder:
+        segapp.save_labels(Path(folder, "a.geojson"), result)
+
+
+def test_nothing_is_left_to_compile_whatever_the_image():
+    # In a process of its own, where no other test has called a kernel.
+    command = [sys.executable, "-m", "tests.workspace.test_warm_up"]
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True) == ""
+
+
+if __name__ == "__main__":
+    warm_up()
+    before = compiled()
+    assert before
+    use_everything()
+    for late in compiled() - before:
+        print(late)
