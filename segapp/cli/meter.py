@@ -18,7 +18,7 @@ def showing_progress() -> Iterator[None]:
         if time.monotonic() - last > (0.1 if is_terminal else 5):
             last = time.monotonic()
             text = activity if fraction is None else f"{fraction:4.0%} {activity}"
-            print(f"{text:<79.79}", end="\r" if is_terminal else "\n", file=sys.stderr)
+            sys.stderr.write(f"{text:<79.79}\r" if is_terminal else f"{text}\n")
 
     try:
         with Progress(report).watching():

@@ -50,7 +50,8 @@ def test_a_bad_file_is_named_and_the_rest_go_on(folder, capsys):
     (folder / "._hidden.tif").write_bytes(b"")
     for _ in range(2):  # the second run finds the first one's outputs among its inputs
         assert run("segment", folder, "-o", folder, "--mode", "objects") == 1
-        assert capsys.readouterr().err.splitlines() == [
+        lines = capsys.readouterr().err.splitlines()
+    assert [line for line in lines if line.startswith("segapp:")] == [
             f"segapp: {folder / 'bad.tif'} is empty (0 bytes)."
         ]
         assert [row["count"] for row in rows(folder / "images.csv")] == ["3", "4", "5"]

@@ -83,7 +83,7 @@ def test_filters_for_size_and_edges():
 def test_what_is_outside_the_area_counts_for_nothing():
     area = np.ones(GREY.shape, bool)
     area[128:] = False
-    barred = np.where(area, GREY, 60_000).astype(np.uint16)
+    barred = np.where(area, GREY.astype(np.uint16), 60_000)
     result = objects(barred, area=area)
     assert np.array_equal(result.labels, objects(GREY, area=area).labels)
     assert not result.labels[~area].any()
