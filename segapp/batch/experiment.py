@@ -20,6 +20,8 @@ from segapp.io.methods import save_method
 from segapp.io.opening import may_hold_scenes, open_source
 from segapp.io.tables import save_table
 
+_TABLES = "objects", "images", "tracks"
+
 
 def with_all_scenes(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """Add an entry for each scene that has none. A bad file stays, to be reported in its turn."""
@@ -64,7 +66,7 @@ def run_experiment(
         raise FileError(
             f"{clash.pop()} is an input, and would be overwritten. Choose another folder."
         )
-    for name in ("objects", "images", "tracks"):  # until this run ends, no table is true
+    for name in _TABLES:  # until this run ends, no table is true
         (folder / f"{name}.csv").unlink(missing_ok=True)
     save_method(folder / "recipe.toml", project.settings, project.model)
 
@@ -89,21 +91,22 @@ def run_experiment(
 
 
 def _write_tables(folder: Path, jobs: list[Job], reports: list[Report]) -> None:
-    """Read one image's measurements at a time: once for the columns' names, and once to write."""
+    """Only one image's measurements are held at a time."""
+    done = [pair for pair in zip(jobs, reports, strict=True) if pair[1].status != "failed"]
 
     def parts(kind: str) -> Iterator[dict[str, Any]]:
-        for job, report in zip(jobs, reports, strict=True):
-            if report.status != "failed":
-                source = job.entry.source
-                origin = {"image": source.path.name, "scene": source.scene, "mask": job.mask.name}
-                is_corrected = bool(job.entry.edits) or report.status == "kept"
-                review = {"corrected": is_corrected, "approved": job.entry.approved}
-                for part in ledger.read_measured(job.mask).parts()[kind]:
-                    yield origin | part | (review if kind == "images" else {})
+        for job, report in done:
+            source = job.entry.source
+            origin = {"image": source.path.name, "scene": source.scene, "mask": job.mask.name}
+            is_corrected = bool(job.entry.edits) or report.status == "kept"
+            review = {"corrected": is_corrected, "approved": job.entry.approved}
+            for part in ledger.read_measured(job.mask).parts()[kind]:
+                yield origin | part | review
 
-    for kind in ("objects", "images", "tracks"):
-        columns = list({name: None for part in parts(kind) for name in part})
-        if columns:
+    for kind in _TABLES:
+        if names := {name: None for _, report in done for name in report.columns[kind]}:
+            review = ["corrected", "approved"] if kind == "images" else []
+            columns = ["image", "scene", "mask", *names, *review]
             save_table(folder / f"{kind}.csv", parts(kind), columns)
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +41,8 @@ class Report:
     message: str = ""
     count: int = 0
     doubt: float = 0.0
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Of each kind of table."""
 
 
 def run_job(job: Job, tile_workers: Workers | None = None) -> Report:
@@ -118,6 +120,6 @@ def _report(
         np.concatenate([table.get("doubt", np.zeros(0)) for table in measured.tables])
     )
     count = round(np.mean([summary["count"] for summary in measured.summaries]))
-    return Report(
-        status, message, count, float(np.sqrt((doubts**2).mean())) if len(doubts) else 0.0
-    )
+    doubt = float(np.sqrt((doubts**2).mean())) if len(doubts) else 0.0
+    columns = {kind: tuple(parts[0]) if parts else () for kind, parts in measured.parts().items()}
+    return Report(status, message, count, doubt, columns)

@@ -9,7 +9,7 @@ from segapp.core.arrays import Array
 from segapp.core.image import Image
 from segapp.core.progress import checkpoint
 from segapp.core.project import Outline
-from segapp.core.volume import Volume
+from segapp.core.volume import Placement, Volume
 from segapp.engine.area import area_mask
 
 _MOST_PIXELS = 48_000_000  # of up to three channels, that are segmented in one piece
@@ -50,8 +50,10 @@ def read_reduced(image: Image, t: int, z: int, rows: range, columns: range, side
 
 
 def read_sample(image: Image, outlines: tuple[Outline, ...] = ()) -> Volume:
-    """A mosaic of patches from across the first frame, which range from quiet to busy."""
+    """The first frame if it fits, or else a mosaic of patches from it, from quiet to busy."""
     height, width = image.sizes["Y"], image.sizes["X"]
+    if not is_large(image):
+        return image.volume().within(area_mask(outlines, (height, width)))
     side = min(tile_side(image) // 4, height, width)
     corners = [
         (y, x)
@@ -76,8 +78,8 @@ def read_sample(image: Image, outlines: tuple[Outline, ...] = ()) -> Volume:
             for row in grid
         ]
     )
-    share = data.shape[1] * data.shape[2] / (height * width)
-    sample = Volume(data, image.channel_names, image.is_rgb, image.pixel_size, share=share)
+    placement = _placement(image, 0, 0)
+    sample = Volume(data, image.channel_names, image.is_rgb, image.pixel_size, placement=placement)
     masks: Any = [[area_mask(outlines, (side, side), (y, x)) for y, x in row] for row in grid]
     return sample.within(np.block(masks) if outlines else None)
 
@@ -87,5 +89,9 @@ def read_part(
 ) -> Volume:
     data = image.read(t, y=slice(rows.start, rows.stop), x=slice(columns.start, columns.stop))
     area = area_mask(outlines, (len(rows), len(columns)), (rows.start, columns.start))
-    share = len(rows) * len(columns) / (image.sizes["Y"] * image.sizes["X"])
-    return Volume(data, image.channel_names, image.is_rgb, image.pixel_size, area, sample, share)
+    place = _placement(image, rows.start, columns.start)
+    return Volume(data, image.channel_names, image.is_rgb, image.pixel_size, area, sample, place)
+
+
+def _placement(image: Image, top: int, left: int) -> Placement:
+    return Placement((0, top, left), (image.sizes["Z"], image.sizes["Y"], image.sizes["X"]))

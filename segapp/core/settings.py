@@ -10,6 +10,7 @@ from segapp.core.fields import AUTO, Auto, Channels, Choice, Field, Number
 
 Mode = Literal["regions", "objects", "classes"]
 Laplacian = Literal["normalized", "weighted"]
+MOST_SUPERPIXELS = 5_000_000
 
 
 def _setting(default: object, field: Field) -> Any:
@@ -157,7 +158,7 @@ class Settings:
         Number(
             label="Number",
             group="Superpixels",
-            limits=(1, 5_000_000),
+            limits=(1, MOST_SUPERPIXELS),
             slider=(20, 20_000),
             whole=True,
             log=True,

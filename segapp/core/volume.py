@@ -1,6 +1,7 @@
 """The pixels that one segmentation works on."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,13 @@ from segapp.core.errors import ImageError, SettingsError, suggestion
 
 PixelSize = tuple[float | None, float | None, float | None]
 """Micrometres along Z, Y and X; None where the image is not calibrated."""
+
+
+class Placement(NamedTuple):
+    """Where a part lies in its image, along Z, Y and X."""
+
+    corner: tuple[int, int, int]
+    whole: tuple[int, int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +32,8 @@ class Volume:
     """The (Y, X) pixels to analyse; None means all."""
     sample: "Volume | None" = None
     """For a part of a large image: a sample of the whole, which decides all that is automatic."""
-    share: float = 1.0
-    """How much of the whole image this is."""
+    placement: Placement | None = None
+    """For a part or a sample of a large image."""
 
     @property
     def shape(self) -> tuple[int, int, int]:

@@ -1,5 +1,6 @@
 """The one path from pixels to labels, shared by the window, the command and Python."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from segapp.core.arrays import Floats, Ints, Labels, Planes
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.core.model import Model
-from segapp.core.settings import FIELDS, Settings
+from segapp.core.settings import FIELDS, MOST_SUPERPIXELS, Settings
 from segapp.core.volume import Volume, channel_indices
 from segapp.engine.blur import blur
 from segapp.engine.borders import Borders, find_borders
@@ -80,18 +81,20 @@ class Pipeline:
 
     @property
     def pixel_count(self) -> int:
-        return int(np.prod(self.volume.shape))
+        """Of the whole image, as is the number of superpixels."""
+        placement = self.volume.placement
+        return math.prod(placement.whole if placement else self.volume.shape)
 
     @property
     def n_segments(self) -> int:
         if self.settings.n_segments != AUTO:
-            return min(
-                max(1, round(self.settings.n_segments * self.volume.share)), self.pixel_count
-            )
-        if self.whole is not self:
-            return max(1, self.whole.n_segments * self.pixel_count // self.whole.pixel_count)
-        usual = np.clip(round(1.5 * self.pixel_count**0.5, -2), 800, 8000)
-        return int(min(usual, -(-self.pixel_count // 16)))
+            return min(self.settings.n_segments, self.pixel_count)
+        sampled = math.prod(self.whole.volume.shape)
+        return max(1, round(self.usual_n_segments(sampled) * (self.pixel_count / sampled)))
+
+    def usual_n_segments(self, pixels: int) -> float:
+        """For an image of some size that is done in one piece."""
+        return min(max(round(1.5 * pixels**0.5, -2), 800), 8000, -(-pixels // 16))
 
     @property
     def compactness(self) -> float:
@@ -129,6 +132,7 @@ class Pipeline:
             self.compactness,
             features.mask,
             self.iterations,
+            self.volume.placement,
         )
 
     @property
@@ -241,7 +245,10 @@ class Pipeline:
 
     def resolve(self, names: Iterable[str]) -> dict[str, Any]:
         """The values used for some settings; those that can be automatic have a property here."""
-        return {n: getattr(self if self._resolves(n) else self.settings, n) for n in names}
+        used = {n: getattr(self if self._resolves(n) else self.settings, n) for n in names}
+        if used.get("n_segments", AUTO) != AUTO:  # a slide may have more than can be asked for
+            used["n_segments"] = min(used["n_segments"], MOST_SUPERPIXELS)
+        return used
 
     def _resolves(self, name: str) -> bool:
         return hasattr(type(self), name) and (self.uses(name) or self.settings.mode == "regions")

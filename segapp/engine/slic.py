@@ -9,6 +9,7 @@ import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes, Spacing, frozen
 from segapp.core.progress import checkpoint
+from segapp.core.volume import Placement
 from segapp.engine.jit import helper, kernel
 from segapp.engine.threads import in_bands
 
@@ -24,26 +25,30 @@ def cluster_pixels(
     compactness: float,
     mask: Mask | None = None,
     iterations: int = 6,
+    placement: Placement | None = None,
 ) -> Labels:
     """Give each pixel the id of its nearest centre, or 0 outside `mask`. Ids may be in pieces.
 
     The distance is (colour / compactness)² + (position / superpixel size)², as in scikit-image.
+    For a part of an image, `n_segments` is the whole's, so that all parts share one grid of seeds.
     """
-    shape = np.array(planes.shape[1:])
+    corner, shape = map(np.array, placement or ((0, 0, 0), planes.shape[1:]))
     counts, size = _grid(shape, np.array(spacing), n_segments)
     cell = shape / counts
     weights = (compactness * np.array(spacing) / size) ** 2
 
     stride = np.maximum(cell // _SAMPLES_ACROSS, 1).astype(int)
-    thinned = tuple(slice(step // 2, None, step) for step in stride)
+    first = (stride // 2 - corner) % stride % planes.shape[1:]
+    thinned = tuple(slice(start, None, step) for start, step in zip(first, stride, strict=True))
     sample = np.ascontiguousarray(planes[:, *thinned])
     sample_mask = None if mask is None else mask[thinned]
-    centres = _seeds(sample, counts)
+    thinned_shape, offset = (shape - stride // 2 - 1) // stride + 1, (corner + first) // stride
+    centres = _seeds(sample, thinned_shape / counts, offset)
     for _ in range(iterations):
         checkpoint()
         labels = _assign(sample, centres, cell / stride, weights * stride**2, sample_mask)
         _move_centres(frozen(sample), labels, centres)
-    centres[:, :3] = centres[:, :3] * stride + stride // 2
+    centres[:, :3] = centres[:, :3] * stride + first
     return _assign(planes, centres, cell, weights, mask)
 
 
@@ -59,18 +64,18 @@ def _grid(shape: Ints, spacing: Floats, n_segments: int) -> tuple[Ints, float]:
     return counts, size
 
 
-def _seeds(planes: Planes, counts: Ints) -> Floats:
+def _seeds(planes: Planes, cell: Floats, offset: Ints) -> Floats:
     """One row per centre: z, y, x, then its colour. A centre that lost all its pixels is NaN."""
-    axes = [
-        (np.arange(n) + 0.5) * size / n - 0.5
-        for n, size in zip(counts, planes.shape[1:], strict=True)
-    ]
-    centres = np.empty((*counts.tolist(), 3 + len(planes)), np.float32)
+    axes = []
+    for step, start, size in zip(cell, offset, planes.shape[1:], strict=True):
+        cells = np.arange(start // step, np.ceil((start + size) / step - 1e-6))
+        axes.append(((cells + 0.5) * step - 0.5 - start).clip(0, size - 1))
+    centres = np.empty((*map(len, axes), 3 + len(planes)), np.float32)
     for axis, places in enumerate(np.ix_(*axes)):
         centres[..., axis] = places
-    nearest = np.ix_(*(np.rint(places).astype(int) for places in axes))
+    nearest = np.ix_(*((places + 0.5).astype(int) for places in axes))
     centres[..., 3:] = np.moveaxis(planes[(slice(None), *nearest)], 0, -1)
-    return centres.reshape(counts.prod(), -1)
+    return centres.reshape(-1, 3 + len(planes))
 
 
 def _assign(

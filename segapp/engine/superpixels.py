@@ -1,10 +1,12 @@
 """Superpixels: SLIC's clusters, made connected."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes, Spacing
+from segapp.core.volume import Placement
 from segapp.engine.jit import helper, kernel
 from segapp.engine.runs import Runs, encode
 from segapp.engine.slic import cluster_pixels
@@ -40,16 +42,21 @@ def find_superpixels(
     compactness: float,
     mask: Mask | None = None,
     iterations: int = 6,
+    placement: Placement | None = None,
 ) -> Superpixels:
     """Cluster the `smoothed` planes by SLIC within `mask`, and describe the result on `planes`.
 
     A scrap joins the neighbour closest to it in colour, so a small object is not lost to the
     background that happens to lie above it.
     """
-    clusters = cluster_pixels(smoothed, spacing, n_segments, compactness, mask, iterations)
+    clusters = cluster_pixels(
+        smoothed, spacing, n_segments, compactness, mask, iterations, placement
+    )
     pieces, count = encode(clusters).pieces()
     sums = pieces.sums(planes, count)
-    smallest = _SMALLEST_SHARE * clusters.size / n_segments
+    smallest = (
+        _SMALLEST_SHARE * math.prod(placement.whole if placement else clusters.shape) / n_segments
+    )
     owners, sums = _absorb_scraps(pieces.labels, pieces.contacts, sums, smallest)
     return _from_sums(pieces.relabelled(owners), sums)
 

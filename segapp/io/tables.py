@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from segapp.core.arrays import Array
 from segapp.io.atomic import writing
+
+_FLOAT = "{:.12g}"
 
 
 def save_table(
@@ -35,15 +38,19 @@ def _rows(part: Mapping[str, Any], columns: Sequence[str]) -> Iterator[tuple[obj
     cells = []
     for name in columns:
         values = part.get(name, "")
-        cells.append(
-            map(_cell, np.asarray(values).tolist()) if np.ndim(values) else [_cell(values)] * count
-        )
+        cells.append(_cells(np.asarray(values)) if np.ndim(values) else [_cell(values)] * count)
     return zip(*cells, strict=True)
+
+
+def _cells(column: Array) -> Iterable[object]:
+    if column.dtype.kind == "f" and np.isfinite(column).all():  # the quick way, for most cells
+        return map(_FLOAT.format, column.tolist())
+    return map(_cell, column.tolist())
 
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return f"{value:.12g}" if math.isfinite(value) else ""
+        return _FLOAT.format(value) if math.isfinite(value) else ""
     if isinstance(value, str):  # a spreadsheet would run these as formulas
         return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return str(value).upper() if isinstance(value, bool) else value

@@ -51,7 +51,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(folder, capsys):
     for _ in range(2):  # the second run finds the first one's outputs among its inputs
         assert run("segment", folder, "-o", folder, "--mode", "objects") == 1
         lines = capsys.readouterr().err.splitlines()
-    assert [line for line in lines if line.startswith("segapp:")] == [
+        assert [line for line in lines if line.startswith("segapp:")] == [
             f"segapp: {folder / 'bad.tif'} is empty (0 bytes)."
         ]
         assert [row["count"] for row in rows(folder / "images.csv")] == ["3", "4", "5"]

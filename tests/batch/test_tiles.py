@@ -10,6 +10,7 @@ import shapely.geometry
 import tifffile
 
 import segapp
+from segapp.batch import slides
 from tests.batch.test_command import rows, run
 from tests.pictures import crowd, f1, phases
 
@@ -34,6 +35,14 @@ def test_tiles_leave_no_seams(slide, tmp_path, kind):
     assert [float(row["area_px"]) for row in table] == np.bincount(tiled.ravel())[1:].tolist()
     last = np.argwhere(tiled == len(table)).mean(0)
     assert [float(table[-1][f"centroid_{axis}_px"]) for axis in "yx"] == pytest.approx(last)
+
+
+def test_an_image_too_large_to_hold_is_judged_by_a_sample(slide, tmp_path, monkeypatch):
+    monkeypatch.setattr(slides, "_MOST_PIXELS", 100_000)
+    monkeypatch.setattr(slides, "tile_side", lambda image: 512)
+    assert run("segment", slide, "-o", tmp_path, "--mode", "objects", "--tile", 256) == 0
+    tiled = tifffile.imread(tmp_path / "a_masks.tif")
+    assert f1(segapp.segment(CROWD, mode="objects").labels, tiled) > 0.98
 
 
 def test_an_object_on_a_border_is_one_polygon(slide, tmp_path):

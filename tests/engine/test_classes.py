@@ -18,6 +18,11 @@ def test_islands_of_one_material_share_an_id_from_dark_to_bright():
     assert table["pieces"].sum() > 3
 
 
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_mixed_rims_are_not_counted_as_classes(seed):
+    assert segapp.segment(phases(seed=seed)[0], mode="classes").settings.n_clusters == 3
+
+
 def test_texture_parts_materials_of_one_brightness():
     is_rough = phases((0.5, 1), seed=2)[1] > 1
     array = 120 + np.random.default_rng(0).normal(size=is_rough.shape) * np.where(is_rough, 30, 4)

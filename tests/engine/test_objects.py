@@ -59,11 +59,12 @@ def test_uneven_light_and_dim_objects():
         RNG.normal(100, 5, (300, 300)),
         RNG.poisson(0.05, (300, 300)),
         ndimage.gaussian_filter(RNG.normal(size=(300, 300)), 0.8),
+        ndimage.gaussian_filter(np.random.default_rng(1).normal(size=(150, 150)), 1),
         RNG.normal(0, 3, (300, 300)) + np.arange(300) / 3,
         RNG.normal(220, 3, (200, 200, 3)).astype(np.uint8),
         np.ones((1, 1)),
     ],
-    ids=["flat", "noise", "photons", "grain", "slope", "glass", "pixel"],
+    ids=["flat", "noise", "photons", "grain", "coarse grain", "slope", "glass", "pixel"],
 )
 def test_an_empty_field_has_no_objects(array, settings):
     result = segapp.segment(array, settings)

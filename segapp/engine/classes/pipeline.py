@@ -15,11 +15,8 @@ _MOST_SUGGESTED = 8
 
 
 class ClassPipeline(Pipeline):
-    @property
-    def n_segments(self) -> int:
-        if self.settings.n_segments != AUTO:
-            return super().n_segments
-        return int(np.clip(self.pixel_count // 50, min(self.pixel_count, 100), 8000))
+    def usual_n_segments(self, pixels: int) -> float:
+        return min(max(pixels // 50, 100), 8000, pixels)
 
     @property
     def touching(self) -> Topology:
@@ -60,7 +57,7 @@ class ClassPipeline(Pipeline):
         values = self.spectrum_of(_MOST_SUGGESTED).values
         if len(values) < 2 or np.ptp(self.node_features, axis=0).max() < 10:
             return 1
-        return int(np.diff(np.log(values + 0.05 * values[-1] + 1e-9)).argmax()) + 1
+        return int(np.diff(np.log(values + 0.015 * values[-1] + 1e-9)).argmax()) + 1
 
     @lazy
     def node_labels(self) -> Ints:

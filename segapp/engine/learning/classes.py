@@ -156,11 +156,8 @@ class TaughtClassPipeline(Pipeline):
         )
         return replace(own, ranges=tuple(ranges))
 
-    @property
-    def n_segments(self) -> int:
-        if self.settings.n_segments != AUTO:
-            return super().n_segments
-        return int(np.clip(self.pixel_count // _SUPERPIXEL_SIZE, 1, 300_000))
+    def usual_n_segments(self, pixels: int) -> float:
+        return min(pixels // _SUPERPIXEL_SIZE, 300_000)
 
     @property
     def iterations(self) -> int:

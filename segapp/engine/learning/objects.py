@@ -133,8 +133,19 @@ class TaughtObjectPipeline(ObjectPipeline):
     def faintness(self) -> Floats:
         return (1 + (_CREDIBLE - self._node_logits) / 3).clip(0, 1)
 
-    def is_credible(self, parts: Ints) -> Mask:
+    @property
+    def is_blank(self) -> bool:
+        """The model judges contrast locally, so grains of mere noise may look like objects."""
+        if self.model.blobs is None or self.settings.detection > 0:
+            return False
+        return (
+            self.run(_is_gaussian, self.whole.smoothed_signal) and self.evidence(self.polarity) < 2
+        )
+
+    def is_credible(self, parts: Ints) -> Mask | bool:
         """An object needs a core that the model is sure of; a smudge has none."""
+        if self.is_blank:
+            return False
         logits = self._node_logits
         areas = self.superpixels.areas
         means = np.bincount(parts, areas * logits, 1) / np.maximum(np.bincount(parts, areas, 1), 1)
@@ -149,6 +160,14 @@ def _colours_in_use(volume: Volume, channels: tuple[int, ...]) -> tuple[int, ...
     """A colour that is nearly black holds only the blotches of compression."""
     highs = [find_range(volume.data[..., channel], volume.area).high for channel in channels]
     return tuple(c for c, high in zip(channels, highs, strict=True) if high >= 0.2 * max(highs))
+
+
+def _is_gaussian(values: Floats) -> bool:
+    """Whether values are spread evenly about their mean, and none stands out."""
+    some = values[:, :: 1 + values.size // 100_000]
+    mean, deviation = some.mean(), some.std() + 1e-9
+    is_even = abs((((some - mean) / deviation) ** 3).mean()) < 0.2
+    return bool(is_even and values.max() < mean + 6 * deviation)
 
 
 def build_pyramids(signal: Signal) -> tuple[Pyramid, ...]:

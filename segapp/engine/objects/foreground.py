@@ -25,9 +25,12 @@ class Levels:
     """How far the brightest thing nearby rises above the background."""
     noise: float
     """What is left of the noise after smoothing."""
+    lift: float = 0
+    """How far the background lies above its darkest specks."""
 
 
-def find_levels(signal: Signal, smoothed: Floats, diameter: float) -> Levels:
+def find_levels(signal: Signal, smoothed: Floats, diameter: float, whole: Levels | None) -> Levels:
+    """A part of an image takes its noise and lift from the `whole`."""
     shape = coarse_shape(smoothed.shape, signal.spacing, diameter / 5)
     spacing = spacing_at(shape, smoothed.shape, signal.spacing)
     coarse = smooth(resize(smoothed, shape), diameter / 10, spacing)
@@ -40,11 +43,13 @@ def find_levels(signal: Signal, smoothed: Floats, diameter: float) -> Levels:
     floor = smooth(floor, diameter / 2, spacing) + tilt
     # An opening follows the lowest noise; the background lies in the middle of it.
     rest = (coarse - floor).ravel()[:: 1 + coarse.size // 50_000]
-    background = floor + np.float32(np.quantile(rest, 0.25))
+    lift = whole.lift if whole else float(np.quantile(rest, 0.25))
+    background = floor + np.float32(lift)
     peaks = ndimage.maximum_filter(coarse - background, window(1), mode="nearest")
     below = rest[rest <= np.quantile(rest, 0.4)]
     noise = max(2.2 * float(below.std()), signal.noise * _attenuation(signal, smoothed))
-    return Levels(background, smooth(peaks, diameter / 6, spacing), noise)
+    contrast = smooth(peaks, diameter / 6, spacing)
+    return Levels(background, contrast, whole.noise if whole else noise, lift)
 
 
 def _tilt(image: Floats) -> Floats:

@@ -5,6 +5,8 @@ import numpy as np
 from segapp.core.arrays import Floats, Ints, Mask
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
+from segapp.core.settings import MOST_SUPERPIXELS
+from segapp.core.volume import Placement
 from segapp.engine.borders import Borders, find_borders
 from segapp.engine.graph import Distances, Graph, Topology, connect
 from segapp.engine.ncut import CutTree
@@ -82,7 +84,8 @@ class ObjectPipeline(Pipeline):
 
     @lazy
     def levels(self) -> Levels:
-        return self.run(find_levels, self.signal, self.smoothed_signal, self.diameter)
+        whole = None if self.whole is self else self.whole.levels
+        return self.run(find_levels, self.signal, self.smoothed_signal, self.diameter, whole)
 
     @lazy
     def foreground(self) -> Mask:
@@ -96,13 +99,10 @@ class ObjectPipeline(Pipeline):
             self.settings.detection,
         )
 
-    @property
-    def n_segments(self) -> int:
-        if self.settings.n_segments != AUTO:
-            return super().n_segments
+    def usual_n_segments(self, pixels: int) -> float:
         side = max(self.diameter / SUPERPIXELS_ACROSS, 2)
         size = np.prod([max(side / step, 1) for step in self.signal.spacing[-self.signal.ndim :]])
-        return int(np.clip(self.pixel_count / size, 1, 5_000_000))
+        return min(int(pixels / size), MOST_SUPERPIXELS)
 
     @lazy
     def superpixels(self) -> Superpixels:
@@ -113,6 +113,7 @@ class ObjectPipeline(Pipeline):
             self.foreground,
             self.n_segments,
             self.compactness,
+            self.volume.placement,
         )
 
     @lazy
@@ -233,10 +234,17 @@ class ObjectPipeline(Pipeline):
 
 
 def _clipped_superpixels(
-    signal: Signal, smoothed: Floats, foreground: Mask, n_segments: int, compactness: float
+    signal: Signal,
+    smoothed: Floats,
+    foreground: Mask,
+    count: int,
+    compactness: float,
+    placement: Placement | None,
 ) -> Superpixels:
     planes = smoothed[None].astype(np.float32, copy=False)
-    return find_superpixels(planes, planes, signal.spacing, n_segments, compactness, foreground, 1)
+    return find_superpixels(
+        planes, planes, signal.spacing, count, compactness, foreground, 1, placement
+    )
 
 
 def _borders(superpixels: Superpixels, smoothed: Floats, signal: Signal) -> Borders:
