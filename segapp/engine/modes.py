@@ -21,11 +21,16 @@ def make_pipeline(
         return ObjectPipeline(volume, settings, cache)
     if settings.mode == "classes":
         from segapp.engine.classes.pipeline import ClassPipeline
-        from segapp.engine.learning.classes import TaughtClassPipeline, classes_found_in
+        from segapp.engine.learning.classes import (
+            SampledClassPipeline,
+            TaughtClassPipeline,
+            classes_found_in,
+        )
 
-        if not isinstance(model, ClassModel) and volume.sample is not None:
-            model = cache(classes_found_in, volume.sample, settings)
         if isinstance(model, ClassModel):
             return TaughtClassPipeline(volume, settings, cache, model)
+        if volume.sample is not None:
+            found = cache(classes_found_in, volume.sample, settings)
+            return SampledClassPipeline(volume, settings, cache, found)
         return ClassPipeline(volume, settings, cache)
     return Pipeline(volume, settings, cache)

@@ -43,6 +43,7 @@ class NumberControl(Control):
     def __init__(self, name: str, field: Number) -> None:
         super().__init__(name, field)
         self._field, self._default = field, getattr(Settings, name)
+        self._range = field.slider
         self._is_stepped = field.whole and not field.log
         self.slider = QSlider(Qt.Orientation.Horizontal)
         if self._is_stepped:
@@ -65,6 +66,10 @@ class NumberControl(Control):
 
     def show_value(self, chosen: Any, used: Any) -> None:
         value = used if chosen == AUTO else chosen
+        if chosen == AUTO and used and self._field.log:  # a large image needs a higher range
+            low, high = self._field.slider
+            top = min(max(high, 3 * used), self._field.limits[1])
+            self._range = low * top / high if used > high else low, top
         if not self.box.isModified():
             self.box.setText("" if chosen == AUTO else f"{chosen:.10g}")
         self.box.setPlaceholderText(AUTO if used is None else f"{AUTO} {_brief(used)}")
@@ -82,14 +87,14 @@ class NumberControl(Control):
     def _value_at(self, place: int) -> float:
         if self._is_stepped:
             return place
-        low, high = self._field.slider
+        low, high = self._range
         share = place / _STEPS
         value = low * (high / low) ** share if self._field.log else low + (high - low) * share
         value = float(f"{value:.3g}") if self._field.log else round(value, 2)
         return round(value) if self._field.whole else value
 
     def _place_of(self, value: float) -> int:
-        low, high = self._field.slider
+        low, high = self._range
         value = min(max(value, low), high)
         if self._is_stepped:
             return int(value)

@@ -154,3 +154,12 @@ def test_sliders_act_on_the_visible_part_of_a_slide(user, tmp_path, monkeypatch)
     whole = tifffile.imread(tmp_path / "m.tif")
     assert whole.shape == array.shape
     assert f1(whole[np.ix_(*frame.region)], user.labels) > 0.85  # objects on the part's edge differ
+
+
+def test_the_classes_of_a_slide_can_be_tuned(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(slides, "_MOST_PIXELS", 100_000)
+    user.open(written(tmp_path / "a.tif", np.tile(phases()[0], (4, 4))), mode="classes")
+    control = user.window.settings_panel.controls["n_clusters"]
+    assert control.isVisible()
+    user.type_in(control.box, "2")
+    assert user.labels.max() == 2

@@ -15,7 +15,7 @@ from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.core.model import ClassModel, Forest
 from segapp.core.progress import checkpoint
-from segapp.core.settings import Settings
+from segapp.core.settings import FIELDS, Settings
 from segapp.core.volume import Volume, channel_indices
 from segapp.engine.cache import StageCache
 from segapp.engine.classes.pipeline import ClassPipeline
@@ -189,6 +189,17 @@ class TaughtClassPipeline(Pipeline):
     def node_labels(self) -> Ints:
         labels: Ints = np.array(self.model.ids, np.int32)[self.probabilities.argmax(1)]
         return labels
+
+
+class SampledClassPipeline(TaughtClassPipeline):
+    """For a part of a large image. The settings act through the model that they gave its sample."""
+
+    def uses(self, name: str) -> bool:
+        return name != "embedding_dim" and FIELDS[name].applies(self.settings)
+
+    @property
+    def n_clusters(self) -> int:
+        return self.class_count
 
 
 def _is_generic(name: str) -> bool:

@@ -10,6 +10,8 @@ from segapp.core.volume import Volume
 from segapp.engine.features import Scaling, scaled_planes
 from segapp.engine.scaling import Range, find_range
 
+_STRAY_LIGHT = 15  # percent; it keeps the logarithm from magnifying noise in the darkest parts
+
 
 @dataclass(frozen=True, eq=False)
 class Signal:
@@ -35,8 +37,10 @@ def combine_channels(volume: Volume, scaling: Scaling, like: Signal | None = Non
     """Mix the channels and scale the mixture: by itself, or as was done for `like`."""
     planes = scaled_planes(volume, scaling)
     is_stain = like.is_stain if like else scaling.is_colour and _is_lit(planes, volume.area)
-    # Nuclear stains absorb red light, which eosin lets through.
-    values = planes[0] if is_stain or len(planes) == 1 else planes.mean(0)
+    if is_stain:  # nuclear stains absorb red light, which eosin lets through
+        values = np.log(planes[0].clip(0) + np.float32(_STRAY_LIGHT))
+    else:
+        values = planes[0] if len(planes) == 1 else planes.mean(0)
     found = like.range if like else find_range(values, volume.area)
     values = (values - np.float32(found.low)) * np.float32(100 / (found.high - found.low))
     if volume.area is not None:
