@@ -107,6 +107,11 @@ class Project:
         classes = self.classes if names in ((), self.class_names) else tuple(map(ClassStyle, names))
         return replace(self, settings=settings, model=model, classes=classes)
 
+    @property
+    def active_model(self) -> Model | None:
+        """A model is kept through a change of mode, but takes part only in its own."""
+        return self.model if self.model and self.model.settings.mode == self.settings.mode else None
+
     def named_model(self) -> Model | None:
         """The model, carrying the classes' present names."""
         if isinstance(self.model, ClassModel):

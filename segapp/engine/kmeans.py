@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from segapp.core.arrays import Floats, Ints
 from segapp.engine.spectrum import Spectrum
 
-_FARTHEST = 30  # in median distances from the origin
+_FARTHEST = 30  # times as far from the origin as the median node
 
 
 def cluster_embedding(spectrum: Spectrum, dimensions: int, n_clusters: int, seed: int) -> Ints:
@@ -20,7 +20,7 @@ def cluster_embedding(spectrum: Spectrum, dimensions: int, n_clusters: int, seed
 
     points = spectrum.embedding[:, :dimensions]
     # A barely linked part lies so far out that, beside it, rounding would merge all the rest.
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
+    lengths = np.abs(points).max(1, keepdims=True)
     points = np.round(points / np.maximum(lengths, _FARTHEST * np.median(lengths) or 1), 12)
     if n_clusters == 1 or np.ptp(points, axis=0).max() < 1e-6:
         return np.ones(len(points), np.int32)

@@ -166,7 +166,7 @@ class Menus:
             menu,
             "&Save model…",
             self._exporter("_model", kind, exports.export_model),
-            when=lambda: workspace.project.model,
+            when=lambda: workspace.project.active_model,
         )
 
     def _view(self, menu: QMenu) -> None:

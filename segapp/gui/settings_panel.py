@@ -53,8 +53,7 @@ class SettingsPanel(QWidget):
             use_preset(self._workspace, PRESETS[index - 1])
 
     def _show_preset(self) -> None:
-        model = self._workspace.project.model
-        model = model if model and model.settings.mode == self._workspace.settings.mode else None
+        model = self._workspace.project.active_model
         name = model and (preset_name(model) or "your model")
         items = ["none", *PRESETS, *(["your model"] if name == "your model" else [])]
         if self.presets.count() != len(items):

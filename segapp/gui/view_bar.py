@@ -45,7 +45,9 @@ class ViewBar(QWidget):
         """Offer only the views that have something to show."""
         workspace, name = self._workspace, self._workspace.view.name
         mode = workspace.settings.mode
-        has_doubt = mode == "objects" or (mode == "classes" and workspace.project.model is not None)
+        has_doubt = mode == "objects" or (
+            mode == "classes" and bool(workspace.project.active_model)
+        )
         is_idle = {"doubt": not has_doubt, "errors": workspace.truth is None}
         if is_idle.get(name):
             workspace.set_view(name="segments")

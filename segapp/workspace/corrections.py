@@ -24,6 +24,7 @@ class Corrections:
         self._workspace = workspace
         self._editing = workspace.add_runner(keep_all=True)
         self._previewing = workspace.add_runner()
+        workspace.started.connect(self._editing.cancel)
         self.previewed: Event[[list[Layer]]] = Event()
         self.edited: Event[[]] = Event()
         self.class_id = 1

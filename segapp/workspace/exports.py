@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from segapp.core.errors import FileError
 from segapp.io.atomic import check_not_input
 from segapp.io.methods import method_record, save_method
 from segapp.io.models import save_model
@@ -88,10 +87,8 @@ def export_model(workspace: Workspace, path: Path) -> None:
     """The model takes along the settings as they have been tuned since it was taught."""
 
     def write(request: Request) -> None:
-        model = request.project.named_model()
-        if model is None or model.settings.mode != request.settings.mode:
-            raise FileError("There is no model to save. Teach one first, in the Learn menu.")
-        save_model(path, replace(model, settings=request.settings))
+        if model := request.project.named_model():
+            save_model(path, replace(model, settings=request.settings))
 
     _export(workspace, path, write)
 

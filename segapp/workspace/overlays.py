@@ -40,7 +40,8 @@ def overlay(request: Request, shown: Shown, colours: Array, picture: Pixels) -> 
         and (column := result.measure().get(view.colour_by)) is not None
         and column.dtype != object
     ):
-        colours = ramp(np.append(0, _spread(column.astype(float)))[shown.numbering()])
+        shades = np.append(0, _spread(column.astype(float)))
+        colours = ramp(shades.take(shown.numbering(), mode="clip"))  # an erased class has no row
     layers: list[Layer] = [segment_layer(shown.labels[z], colours, picture, view)]
     if view.show_strokes and request.settings.mode == "classes":
         layers.append(_strokes(shown, colours, z))

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Tuning:
     def __init__(self, workspace: Workspace, corrections: Corrections) -> None:
         self._workspace, self._runner = workspace, workspace.add_runner()
+        workspace.started.connect(self._runner.cancel)
         corrections.edited.connect(self._follow_strokes)
 
     def compare_with(self, path: Path) -> None:
