@@ -1,11 +1,15 @@
 """Large jobs through the command and Python."""
 
+import mrcfile
 import numpy as np
 import tifffile
 import zarr
+from PIL import Image
+from pylibCZIrw import czi
 
 import segapp
 from segapp.engine.scores import compare
+from segapp.io.samples import sample_images
 from tests.benchmarks.common import SEGAPP, clock, nuclei, process, race, row, took
 
 
@@ -15,6 +19,8 @@ def run(folder):
     _folders(folder)
     _tiles(folder)
     _many_objects(folder)
+    _readers(folder)
+    _stacks_and_teaching()
 
 
 def _folders(folder):
@@ -35,8 +41,11 @@ def _folders(folder):
             "nuclei",
         )
 
-    one = segment(300, "one", "taskset", "-c", "0")
-    two = segment(300, "two", "taskset", "-c", "0,1")
+    turns = [
+        [segment(300, f"{turn}on{cores}", "taskset", "-c", cores) for cores in ("0", "0,1")]
+        for turn in range(3)
+    ]
+    one, two = np.median(turns, 0)
     row(
         "300 images of 512 x 512, nuclei preset",
         f"{took(one[0])} on 1 core, {took(two[0])} on 2 ({one[0] / two[0]:.2f}x); "
@@ -120,3 +129,35 @@ def _many_objects(folder):
         f"{results[0].labels.max():,} objects",
         ", ".join(f"{name} {took(t)}" for name, t in times.items()),
     )
+
+
+def _readers(folder):
+    image = nuclei(4096)
+    tifffile.imwrite(folder / "read.tif", image, compression="zlib")
+    mrcfile.write(folder / "read.mrc", image.astype(np.int16))
+    segapp.save_labels(folder / "read.zarr", image)
+    for suffix in ("png", "jpg", "bmp"):
+        Image.fromarray(image.astype(np.uint8)).save(folder / f"read.{suffix}")
+    with czi.create_czi(str(folder / "read.czi")) as file:
+        file.write(image[..., None])
+    times = {
+        path.suffix: race(lambda _, path=path: path, lambda p: segapp.open_image(p).plane())[0]
+        for path in sorted(folder.glob("read.*"))
+    }
+    row("Read 4096 x 4096", ", ".join(f"{name} {took(t)}" for name, t in times.items()))
+
+
+def _stacks_and_teaching():
+    spheres = segapp.open_image(sample_images()["drawn_spheres"]).read()[..., 0]
+    stack, options = np.tile(spheres, (3, 4, 4)), {"axes": "ZYX", "spacing": (1, 0.5, 0.5)}
+    times = {
+        mode: clock(segapp.segment, stack, mode=mode, **options)
+        for mode in ("regions", "objects", "classes")
+    }
+    row("A stack of 72 x 512 x 512", ", ".join(f"{name} {took(t)}" for name, t in times.items()))
+    frames = np.stack([np.roll(nuclei(1024), 2 * t, 1) for t in range(20)])
+    seconds = clock(segapp.segment_series, frames, "nuclei", axes="TYX")
+    row("20 frames of 1024 x 1024, segmented, linked and measured", took(seconds))
+    sample = sample_images()["nuclei"]
+    seconds = clock(segapp.teach, [sample], [sample.with_stem("nuclei_true_masks")])
+    row("Teach objects from an image of 512 x 512", took(seconds))
