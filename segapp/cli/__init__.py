@@ -12,9 +12,6 @@ from pathlib import Path
 from segapp.core.errors import SegappError, SettingsError
 from segapp.core.version import __version__
 
-# The libraries make a great many objects that last. Searching them for garbage at Python's usual
-# pace would take a fifth of a short run, and hold up the window.
-GC_THRESHOLDS = 50_000, 20, 1000
 COMMANDS = {
     "segment": "write masks for images",
     "teach": "learn a model from images and masks",
@@ -25,7 +22,9 @@ COMMANDS = {
 
 def start() -> None:
     """Run as a program of its own."""
-    gc.set_threshold(*GC_THRESHOLDS)
+    # The libraries make a great many objects that last. Searching them for garbage at Python's
+    # usual pace would take a fifth of a short run.
+    gc.set_threshold(700_000)
     status = main()
     gc.freeze()
     sys.exit(status)

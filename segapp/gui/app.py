@@ -1,5 +1,6 @@
 """Start the window."""
 
+import gc
 import sys
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from segapp.workspace.warm_up import compile_ahead
 
 
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
+    favour_the_window()
     with explaining_failure():
         application = QApplication(sys.argv[:1])
     application.setOrganizationName("segapp")
@@ -32,6 +34,12 @@ def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     ahead = partial(window.workspace.add_runner().submit, "", compile_ahead)
     QTimer.singleShot(700, window, ahead)  # the image is drawn first
     return application.exec()
+
+
+def favour_the_window() -> None:
+    """Keep short the times for which Python holds up the window's thread."""
+    gc.set_threshold(30_000, 50, 1000)
+    sys.setswitchinterval(0.001)  # a repaint waits this long each time that it needs the GIL
 
 
 def _begin(window: Window, paths: list[Path], sample: str | None, settings: str | None) -> None:

@@ -42,7 +42,7 @@ def clock(function, *arguments, **keywords):
     return time.perf_counter() - start
 
 
-def race(make, *functions, turns=3):
+def race(make, *functions, turns=5):
     """The median seconds of each function, taken in turn after one round that is not counted."""
     rounds = []
     for turn in range(turns + 1):

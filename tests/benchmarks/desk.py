@@ -1,18 +1,17 @@
 """The real window, worked from a script."""
 
-import gc
 import time
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from segapp.cli import GC_THRESHOLDS
+from segapp.gui.app import favour_the_window
 from segapp.gui.window import Window
 
 
 class Desk:
     def __init__(self):
-        gc.set_threshold(*GC_THRESHOLDS)
+        favour_the_window()
         self.application = QApplication.instance() or QApplication([])
         self.application.setOrganizationName("segapp-benchmarks")
         self.window = Window()

@@ -53,7 +53,6 @@ def _measure(desk, folder, side):
     note("Open, nuclei preset", desk.open, grey, "nuclei")
     for name in ("splitting", "detection"):
         note(f"Slider: {name}", desk.painted, partial(workspace.change, **{name: 0.3}))
-    note("Table", desk.settled, window.details.bring_forward, "Table")
     table = workspace.outcome.result.measure()
     points = np.column_stack([table["centroid_y_px"], table["centroid_x_px"]])
     desk.settled(window.details.bring_forward, "Score")
@@ -102,6 +101,7 @@ def _measure(desk, folder, side):
         points[-5:],
     )
     note("Undo", desk.settled, workspace.undo)
+    note("Measure again after edits", desk.settled, window.details.bring_forward, "Table")
     for suffix in ("tif", "png", "npy", "zip", "geojson", "zarr"):
         note(
             f"Export .{suffix}",
@@ -110,6 +110,7 @@ def _measure(desk, folder, side):
             workspace,
             folder / f"mask.{suffix}",
         )
+    desk.settled(window.details.bring_forward, "Score")
     note("Export table", desk.settled, exports.export_table, workspace, folder / "table.csv")
     note("Export figure", desk.settled, exports.export_figure, workspace, folder / "figure.png")
     note("Save project", desk.settled, window.files.document.save, folder / "a.segapp")

@@ -10,7 +10,7 @@ import tifffile
 
 import segapp
 from tests.benchmarks import peers
-from tests.benchmarks.common import BOOK, SEGAPP, nuclei, process, race, row, tissue, took
+from tests.benchmarks.common import BOOK, SEGAPP, clock, nuclei, process, race, row, tissue, took
 from tests.benchmarks.desk import Desk
 
 _RECIPE = (
@@ -92,7 +92,7 @@ def run(folder):
 
     versus(
         "`segapp segment`, 256 x 256, whole process",
-        *np.median([both("small.tif", t) for t in range(5)], 0)[:, 0],
+        *np.median([both("small.tif", t) for t in range(11)], 0)[:, 0],
         1.2,
         2.5,
     )
@@ -127,7 +127,8 @@ def _growth():
         times = []
         for side in (1024, 3238):
             count = {"n_segments": side**2 // 1000} if make is tissue else {"diameter": 25}
-            times += [*race(partial(make, side), partial(segapp.segment, **settings, **count))]
+            turns = (make(side, turn) for turn in range(3))
+            times.append(min(clock(segapp.segment, array, **settings, **count) for array in turns))
         ratios.append(times[1] / times[0])
     row("Time for ten times the pixels, worst mode", "", "", f"{max(ratios):.3g}x", "15x", "11x")
 
