@@ -9,6 +9,9 @@ from pathlib import Path
 
 from segapp.core.errors import FileError
 
+TEXT_BUFFER = 1 << 20
+"""Many small writes keep passing the GIL back and forth, which starves the window's thread."""
+
 
 @contextmanager
 def writing(path: Path, keep: Iterable[Path | None] = (), durable: bool = True) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from segapp.core.arrays import Array
-from segapp.io.atomic import writing
+from segapp.io.atomic import TEXT_BUFFER, writing
 
 _FLOAT = "{:.12g}"
 
@@ -24,7 +24,7 @@ def save_table(
     # Without the byte order mark, Excel reads any script but Latin as nonsense.
     with (
         writing(path, keep) as draft,
-        draft.open("w", encoding="utf-8-sig", newline="", errors="replace") as file,
+        draft.open("w", TEXT_BUFFER, encoding="utf-8-sig", newline="", errors="replace") as file,
     ):
         writer = csv.writer(file)
         writer.writerow(map(_cell, columns))

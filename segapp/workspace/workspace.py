@@ -248,7 +248,7 @@ class Workspace:
 
     def _analyse(self) -> None:
         if request := self.request():
-            starting = "Starting the engine (the very first launch takes 10 to 20 s)"
+            starting = "Starting the engine (the very first launch takes about 10 s)"
             activity = "Segmenting" if self._is_warm else starting
             self.analysing.submit(activity, partial(self.analyst.analyse, request), self._show)
 

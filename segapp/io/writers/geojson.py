@@ -10,6 +10,7 @@ from segapp.core.arrays import Array, Ints
 from segapp.core.progress import checkpoint
 from segapp.core.project import class_name
 from segapp.engine.outlines import outlines
+from segapp.io.atomic import TEXT_BUFFER
 from segapp.io.writers.common import MaskExport
 
 
@@ -23,7 +24,7 @@ def as_line(feature: dict[str, Any]) -> str:
 
 def write_features(path: Path, lines: Iterable[str], record: str) -> None:
     """Write one feature at a time, so that they need not all be in memory."""
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("w", TEXT_BUFFER, encoding="utf-8") as file:
         file.write(f'{{"type": "FeatureCollection", "segapp": {json.dumps(record)}, "features": [')
         file.writelines(("," if number else "\n") + line for number, line in enumerate(lines))
         file.write("]}\n")
