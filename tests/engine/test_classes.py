@@ -64,3 +64,9 @@ def test_a_varied_material_does_not_gain_area_along_its_blurred_border():
     array = ndimage.gaussian_filter(np.where(is_inside, 180 + mottle, 40), 2.5)
     table = segapp.segment(array, mode="classes", n_clusters=2).measure()
     assert table["fraction_of_analysed_area"][1] == pytest.approx(is_inside.mean(), abs=0.015)
+
+
+def test_noise_is_one_class_and_shades_that_run_into_each_other_are_more():
+    noise = np.random.default_rng(0).normal(size=(200, 200))
+    assert segapp.segment(noise, mode="classes").labels.max() == 1
+    assert segapp.segment(ndimage.gaussian_filter(noise, 6), mode="classes").labels.max() > 1

@@ -24,7 +24,7 @@ from segapp.io.projects import load_project
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.document import Document
 from segapp.workspace.workspace import Workspace
-from tests.pictures import crowd
+from tests.pictures import crowd, phases
 
 STORED = Path(__file__).parent / "stored"
 
@@ -145,6 +145,12 @@ def test_a_deleted_object_leaves_no_rim_when_more_is_detected(project):
         count = desk.labels.max()
         desk.do(desk.workspace.change, detection=2, sigma=2)
         assert desk.labels.max() == count == 8
+
+
+def test_a_class_model_of_format_1_gives_the_labels_that_it_was_taught():
+    array, truth = phases(seed=1)
+    labels = segapp.segment(array, model=STORED / "format_1.segmodel").labels
+    assert (labels == truth).mean() > 0.95
 
 
 def test_format_1_opens_whole_with_its_stored_pixels():
