@@ -28,8 +28,8 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, caps
             Path("example.toml").write_text(text, "utf-8")
             assert segapp.segment("sample_images/nuclei.tif", "example.toml").labels.any()
         else:
-            for session in text.split("$ segapp ")[1:]:
-                command, *shown = session.splitlines()
+            for example in text.split("$ segapp ")[1:]:
+                command, *shown = example.splitlines()
                 assert main(shlex.split(command)) == 0
                 printed = capsys.readouterr().out.replace("\\", "/")
                 assert all(line in printed for line in shown), printed

@@ -56,7 +56,7 @@ class ClassPipeline(Pipeline):
         """The widest step among the first few eigenvalues, relative to their size."""
         values = self.spectrum_of(_MOST_SUGGESTED).values
         is_even = np.ptp(self.node_features, axis=0).max() < 10
-        if len(values) < 3 or is_even or values[1] > 0.1 * values[-1]:
+        if len(values) < 3 or is_even:
             return 1
         # The step up from the first eigenvalue, which is always 0, says nothing.
         return int(np.diff(np.log(values[1:] + 0.015 * values[-1] + 1e-9)).argmax()) + 2
