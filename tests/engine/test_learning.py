@@ -65,6 +65,12 @@ def test_the_preset_passes_over_a_colour_that_is_nearly_black():
     assert segapp.segment(np.dstack([dim, specks, specks]), "nuclei").settings.channels == (0,)
 
 
+def test_the_preset_prefers_a_few_nuclei_to_many_specks():
+    specks = discs([(y, x) for y in range(14, 160, 28) for x in range(14, 170, 28)], radius=4)[0]
+    pair = np.dstack([specks, discs(radius=22)[0]])
+    assert segapp.segment(pair, "nuclei").settings.channels == (1,)
+
+
 def test_objects_are_learned_that_no_threshold_finds(tmp_path):
     def rings(seed):
         centres = np.array(CENTRES) + np.random.default_rng(seed).integers(-8, 8, (5, 2))

@@ -57,9 +57,11 @@ class TaughtObjectPipeline(ObjectPipeline):
         return (named[0] if named else max(chosen, key=self._fit_of),)
 
     def _fit_of(self, channel: int) -> float:
+        """The area that looks like objects. By their count, organelles would outvote nuclei."""
         settings = self.settings.replace(channels=channel)
         alone = TaughtObjectPipeline(self.volume, settings, self.run, self.model)
-        return alone.evidence("dark" if self.settings.polarity == "dark" else "bright")
+        diameters, odds = alone._judged_blobs("dark" if settings.polarity == "dark" else "bright")
+        return float(odds**3 @ diameters**2)
 
     def evidence(self, polarity: str) -> float:
         """How many blobs of one polarity the model takes for objects, the surest counting most."""
