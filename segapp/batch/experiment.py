@@ -51,6 +51,7 @@ def run_experiment(
     folder, entries = folder.absolute(), project.entries
     make_folder(folder / ledger.FOLDER)
     remove_drafts(folder)
+    remove_drafts(folder / ledger.FOLDER)
     keys = [(entry.source.path.resolve(), entry.source.scene) for entry in entries]
     stems, method = output_stems(keys, ledger.known_stems(folder)), replace(project, entries=())
     jobs = [

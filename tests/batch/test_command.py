@@ -236,3 +236,12 @@ def test_a_misspelt_command_and_an_idle_flag_are_pointed_out(folder, capsys):
     assert "Did you mean 'segment'" in capsys.readouterr().err
     assert run("segment", folder, "-o", folder / "out", "--diameter", 30) == 0
     assert "ignore --diameter" in capsys.readouterr().err
+
+
+def test_a_record_that_a_kill_left_unfinished_names_no_mask(folder, tmp_path):
+    out = tmp_path / "out"
+    assert run("segment", folder, "-o", out) == 0
+    (out / "3_masks.tif").unlink()
+    (out / ".segapp/3_masks.tif.record").rename(out / ".segapp/.segapp-0123456789ab.record")
+    assert run("segment", folder, "-o", out) == 0
+    assert [row["mask"] for row in rows(out / "images.csv")] == [f"{n}_masks.tif" for n in "345"]
