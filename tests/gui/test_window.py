@@ -90,7 +90,8 @@ def test_every_view_and_style_looks_different(user, disc_file):
         for index in range(box.count()):
             box.setCurrentIndex(index)
             user.wait()
-            seen.add(bytes(user.canvas.grab().toImage().constBits()))
+            picture = user.canvas.grab().toImage()  # it must outlive the view of its bits
+            seen.add(bytes(picture.constBits()))
     assert len(seen) == bar.styles.count() + bar.views.count() - 3  # doubt and errors are idle
 
 
