@@ -2,18 +2,31 @@
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from segapp.core.errors import FileError
-from segapp.io.opening import SUFFIXES, is_zarr
+from segapp.io.opening import SUFFIXES, files_of, is_zarr
 
-_OUTPUT_ENDINGS = "_masks", "_overlay"
+# What segapp and Cellpose put after an image's stem. Of two masks, the earlier kind is taken.
+_MASK_ENDINGS = "_masks", "_cp_masks", "", "_seg"
+_MASK = re.compile(r"(_cp)?_masks$")
+_BY_PRODUCT = re.compile(
+    r"_(overlay|cp_output|(cp_)?(outlines|flows(_\d)?|dP|cellprob)((_cp)?_masks)?)$"
+)
+_IMAGE_ENDING = re.compile(r"(_img)?(\.ome)?$")
 
 
-def find_images(names: Iterable[Path], masks: bool = False) -> list[Path]:
-    """Expand folders and patterns, leaving out hidden files and, unless `masks`, segapp's outputs.
+def find_images(
+    names: Iterable[Path],
+    masks: bool = False,
+    on_skip: Callable[[Path], object] = lambda path: None,
+) -> list[Path]:
+    """Expand folders and patterns, leaving out hidden files. A set of files is given once.
 
+    `on_skip` is told of each file that is passed over as an output of an image beside it. With
+    `masks`, the masks among those are kept, and the images that they belong to are passed over.
     A file that is named outright is kept whatever it is, so that any fault in it gets reported.
     """
     suffixes = (*SUFFIXES, ".npy") if masks else SUFFIXES
@@ -26,21 +39,82 @@ def find_images(names: Iterable[Path], masks: bool = False) -> list[Path]:
         else:
             found.append(name)
             continue
-        images = [
-            path
-            for path in candidates
-            if path.suffix.lower() in suffixes
-            and not path.name.startswith(".")
-            and (masks or not path.stem.endswith(_OUTPUT_ENDINGS))
-        ]
-        if not images:
-            raise FileError(f"There are no images in {name}.")
-        found += sorted(images, key=_natural_order)
+        images = sorted(_visible(candidates, suffixes), key=_natural_order)
+        unwanted = _not_masks(images) if masks else _outputs(images)
+        for path in images:
+            if path in unwanted:
+                on_skip(path)
+            else:
+                found.append(path)
+        if len(unwanted) == len(images):
+            others = ", only outputs of other images. Name a file to use it" if images else ""
+            raise FileError(f"There are no images in {name}{others}.")
     return distinct(found)
 
 
+def _visible(paths: Iterable[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    return [p for p in paths if p.suffix.lower() in suffixes and not p.name.startswith(".")]
+
+
+def _outputs(paths: list[Path]) -> set[Path]:
+    """Those that are named as outputs of an image in their folder."""
+
+    @cache
+    def stems_in(folder: Path) -> set[str]:
+        stems = {image.stem for image in _visible(folder.iterdir(), SUFFIXES)}
+        return stems | {_IMAGE_ENDING.sub("", stem) for stem in stems}
+
+    def is_output(path: Path) -> bool:
+        ending = _BY_PRODUCT.search(path.stem) or _MASK.search(path.stem)
+        if ending is None:
+            return False
+        # A scene, a suffix or a layer may stand between the image's stem and the ending.
+        words = path.stem[: ending.start()].split("_")
+        return any("_".join(words[: n + 1]) in stems_in(path.parent) for n in range(len(words)))
+
+    return set(filter(is_output, paths))
+
+
+def _not_masks(paths: list[Path]) -> set[Path]:
+    """Overlays and flows, images whose masks are among `paths`, and Cellpose's second copies."""
+    by_products = {path for path in paths if _BY_PRODUCT.search(path.stem)}
+    rest = [path for path in paths if path not in by_products]
+    masked = {(p.parent, _subject(p)) for p in rest if _mask_ending(p).endswith("_masks")}
+    return by_products | {
+        path
+        for path in rest
+        if not _mask_ending(path).endswith("_masks") and (path.parent, _subject(path)) in masked
+    }
+
+
+def _mask_ending(path: Path) -> str:
+    if path.suffix.lower() == ".npy" and path.stem.endswith("_seg"):
+        return "_seg"
+    ending = _MASK.search(path.stem)
+    return ending[0] if ending else ""
+
+
+def _subject(path: Path) -> str:
+    """What the names of an image and of its masks have in common."""
+    return _IMAGE_ENDING.sub("", path.stem.removesuffix(_mask_ending(path)))
+
+
 def distinct(paths: Iterable[Path]) -> list[Path]:
-    return list({path.resolve(): path for path in paths}.values())
+    """Each image once. A set of which several files are given is known by its first."""
+    given = {path.resolve(): path for path in paths}
+    found, seen = [], set()
+    for resolved, path in given.items():
+        if resolved in seen:
+            continue
+        members = {member.resolve(): member for member in files_of(path)}
+        if len(members.keys() & given.keys()) > 1:
+            images = _visible(members.values(), SUFFIXES)
+            first = min(images, key=_natural_order, default=path).resolve()
+            found.append(given.get(first, members[first]))
+        else:
+            found.append(path)
+        seen.update(members)
+    return list(dict.fromkeys(found))
 
 
 def _natural_order(path: Path) -> list[tuple[int, str]]:
@@ -50,15 +124,17 @@ def _natural_order(path: Path) -> list[tuple[int, str]]:
 
 
 def pair_up(firsts: list[Path], masks: list[Path]) -> Iterator[tuple[Path, Path]]:
-    """Match files with masks of the same stem, with or without the ending _masks."""
+    """Match files with masks of the same stem, with or without an ending such as _masks."""
     if len(firsts) == len(masks) == 1:
         yield firsts[0], masks[0]
         return
-    by_stem: dict[str, list[Path]] = {}
+    by_subject: dict[str, list[Path]] = {}
     for mask in masks:
-        by_stem.setdefault(mask.stem.removesuffix("_masks"), []).append(mask)
+        by_subject.setdefault(_subject(mask), []).append(mask)
     for path in firsts:
-        matches = [m for m in by_stem.get(path.stem.removesuffix("_masks"), []) if m != path]
+        others = [mask for mask in by_subject.get(_subject(path), []) if mask != path]
+        best = min(map(_mask_ending, others), key=_MASK_ENDINGS.index, default="")
+        matches = [mask for mask in others if _mask_ending(mask) == best]
         if len(matches) != 1:
             problem = f"several: {', '.join(map(str, matches))}" if matches else "none"
             raise FileError(f"{path} needs one mask of the same name, and there are {problem}.")

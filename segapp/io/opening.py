@@ -82,6 +82,22 @@ def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:
     return replace(stored, levels=tuple(_guarded(level, path) for level in stored.levels))
 
 
+def files_of(path: Path) -> tuple[Path, ...]:
+    """All the files whose bytes make up the image that `path` opens, sorted.
+
+    That is `path` alone for an ordinary file, a Zarr folder, or a file that cannot be read.
+    """
+    try:
+        with reading(path):
+            if _identify(path).reader != "tiff":
+                return (path,)
+            from segapp.io.readers.tiff_sets import members
+
+            return tuple(sorted(members(path)))
+    except FileError:
+        return (path,)
+
+
 def may_hold_scenes(path: Path) -> bool:
     return not any(
         path.suffix.lower() in f.suffixes for f in FORMATS if f.reader in ("picture", "mrc")
