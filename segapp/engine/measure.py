@@ -1,15 +1,16 @@
 """Measurements of each label, which agree with scikit-image's `regionprops`."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats, Ints, Labels, frozen
+from segapp.core.arrays import Array, Floats, Ints, Labels
 from segapp.core.volume import Volume
 from segapp.engine.borders import find_borders
-from segapp.engine.jit import helper, kernel
+from segapp.engine.perimeter import find_perimeters
 from segapp.engine.runs import ROW, START, Runs
 
 Table = dict[str, Array]
@@ -52,8 +53,8 @@ def measure_shapes(
     axes = np.sqrt((16 if units.ndim == 2 else 20) * variances)
     table: Table = {units.size_column: sizes * units.pixel}
     if units.ndim == 2:
-        perimeters = _perimeters(frozen(labels[0]), count)[1:]
-        table[f"perimeter_{units.length}"] = perimeters * np.sqrt(units.pixel)
+        perimeters = find_perimeters(labels[0], count, *units.steps)
+        table[f"perimeter_{units.length}"] = perimeters
     for name, values in zip("xyz", centroids.T[::-1], strict=False):
         table[f"centroid_{name}_{units.length}"] = values
     table[f"major_axis_{units.length}"] = axes[:, -1]
@@ -61,7 +62,7 @@ def measure_shapes(
     with np.errstate(invalid="ignore", divide="ignore"):
         table["eccentricity"] = np.nan_to_num(np.sqrt(1 - variances[:, 0] / variances[:, -1]))
         if units.ndim == 2:
-            table["circularity"] = np.minimum(4 * np.pi * sizes / perimeters**2, 1)
+            table["circularity"] = np.minimum(4 * np.pi * sizes * units.pixel / perimeters**2, 1)
     table["neighbours"] = np.bincount(find_borders(runs).pairs.ravel(), minlength=count)
     return table
 
@@ -83,45 +84,6 @@ def _moments(runs: Runs, sizes: Floats, units: Units) -> tuple[Floats, Floats]:
     return centroids.T * units.steps, covariances * np.outer(units.steps, units.steps)
 
 
-@kernel
-def _perimeters(labels: Ints, count: int) -> Floats:
-    """The length of a line through the rim's pixels, by the weights of Benkrid and Crookes."""
-    height, width = labels.shape
-    rims = np.zeros((height + 2, width + 2), np.int32)
-    for y in range(height):
-        for x in range(width):
-            label = labels[y, x]
-            if label and not _is_inner(labels, y, x):
-                rims[y + 1, x + 1] = label
-    lengths = np.zeros(count + 1)
-    for y in range(1, height + 1):
-        for x in range(1, width + 1):
-            label = rims[y, x]
-            if label:
-                sides = corners = 0
-                for step in (-1, 1):
-                    sides += int(rims[y + step, x] == label) + int(rims[y, x + step] == label)
-                    corners += int(rims[y + step, x - 1] == label)
-                    corners += int(rims[y + step, x + 1] == label)
-                if 2 <= sides <= 3 and corners <= 2:
-                    lengths[label] += 1
-                elif (sides == 0 and corners == 2) or (sides == 1 and corners == 3):
-                    lengths[label] += np.sqrt(2)
-                elif sides == 1 and 1 <= corners <= 2:
-                    lengths[label] += (1 + np.sqrt(2)) / 2
-    return lengths
-
-
-@helper
-def _is_inner(labels: Ints, y: int, x: int) -> bool:
-    if y == 0 or x == 0 or y == labels.shape[0] - 1 or x == labels.shape[1] - 1:
-        return False
-    label = labels[y, x]
-    return bool(
-        label == labels[y - 1, x] == labels[y + 1, x] == labels[y, x - 1] == labels[y, x + 1]
-    )
-
-
 def measure_intensities(runs: Runs, volume: Volume, count: int) -> Table:
     """Raw mean, sum, minimum and maximum of every channel for labels 1..count. NaN is skipped."""
     starts = runs.spans[:, ROW].astype(np.int64) * runs.shape[2] + runs.spans[:, START]
@@ -131,7 +93,7 @@ def measure_intensities(runs: Runs, volume: Volume, count: int) -> Table:
         return np.bincount(runs.labels, sums, count + 1)[1:].astype(float)
 
     table: Table = {}
-    for channel, name in enumerate(_distinct(volume.channel_names)):
+    for channel, name in enumerate(_column_stems(volume.channel_names)):
         values = summable = volume.data[..., channel].ravel()
         sizes = runs.sizes(count)[1:]
         if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
@@ -154,6 +116,18 @@ def _reduce_runs(reduceat: Callable[[Array, Ints], Array], values: Array, starts
     return np.concatenate(pieces, dtype=float)
 
 
-def _distinct(names: tuple[str, ...]) -> Iterator[str]:
-    for number, name in enumerate(names):
-        yield name.replace(" ", "_") + (f"_{number}" if names.count(name) > 1 else "")
+def _column_stems(names: tuple[str, ...]) -> list[str]:
+    """What each channel's columns begin with. Names that would clash get their channel's number.
+
+    Case does not tell columns apart, since spreadsheets and databases ignore it.
+    """
+    stems = [name.replace(" ", "_") for name in names]
+    uses = Counter(stem.casefold() for stem in stems)
+    taken = {stem for stem, count in uses.items() if count == 1}
+    for number, stem in enumerate(stems):
+        if uses[stem.casefold()] > 1:
+            while (stem := f"{stem}_{number}").casefold() in taken:
+                pass
+            stems[number] = stem
+            taken.add(stem.casefold())
+    return stems

@@ -2,10 +2,22 @@
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Spacing
+from segapp.core.arrays import Array, Floats, Spacing
 from segapp.engine.blur import blur
 
 Shape = tuple[int, ...]
+
+_NEARLY_SQUARE = 0.01  # files round their calibration
+
+
+def is_oblong(spacing: Spacing) -> bool:
+    """Whether pixels differ in height and width."""
+    return abs(spacing[1] / spacing[2] - 1) > _NEARLY_SQUARE
+
+
+def finest_step(spacing: Spacing) -> float:
+    """A pixel's shorter side. Lengths that are meant as "so many pixels" are multiples of it."""
+    return min(spacing[1:]) if is_oblong(spacing) else spacing[2]
 
 
 def resize(image: Floats, shape: Shape) -> Floats:
@@ -22,6 +34,14 @@ def resize(image: Floats, shape: Shape) -> Floats:
         image *= shares
         image += lower
     return image
+
+
+def resize_labels(labels: Array, shape: Shape) -> Array:
+    """Stretch every axis to `shape` without mixing values."""
+    for axis, (old, new) in enumerate(zip(labels.shape, shape, strict=True)):
+        if old != new:
+            labels = labels.take(((np.arange(new) + 0.5) * old / new).astype(np.intp), axis)
+    return labels
 
 
 def coarse_shape(shape: Shape, spacing: Spacing, step: float) -> Shape:
