@@ -7,6 +7,8 @@ from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
 import segapp
+from segapp.core.volume import Volume
+from segapp.engine.learning.teach_objects import teach_objects
 from segapp.engine.modes import make_pipeline
 from segapp.engine.scores import compare, what_limits
 from segapp.engine.search import fit_settings
@@ -154,3 +156,19 @@ def test_a_search_mends_bad_settings():
     fit = fit_settings(lambda settings: make_pipeline(volume, settings), start, truth[None])
     assert fit.before < 0.7 < fit.after
     assert f1(truth, segapp.segment(array, fit.settings).labels) == 1
+
+
+@pytest.mark.parametrize("steps", [(3, 1), (1, 3)])
+def test_the_preset_finds_real_nuclei_on_oblong_pixels(steps):
+    rows = np.s_[:: steps[0], :: steps[1]]
+    assert (
+        f1(NUCLEI_TRUTH[rows], segapp.segment(NUCLEI[rows], "nuclei", spacing=steps).labels) > 0.8
+    )
+
+
+def test_a_model_taught_on_oblong_pixels_finds_round_objects():
+    array, truth = (picture[:, ::3] for picture in discs())
+    volume = Volume(array[None, :, :, None], ("a",), pixel_size_um=(None, 1, 3))
+    model = teach_objects([(volume, truth[None].astype(np.int32))], segapp.Settings(mode="objects"))
+    assert model.settings.diameter == pytest.approx(32 / 3, 0.05)
+    assert f1(truth, make_pipeline(volume, model.settings, model).labels[0]) == 1

@@ -6,6 +6,9 @@ from scipy import ndimage
 from skimage import measure
 
 import segapp
+from segapp.engine.editing.corrected import Corrected
+from segapp.engine.editing.editor import Editor
+from segapp.engine.editing.selections import object_at
 from segapp.io.samples import sample_images
 from tests.pictures import CENTRES, crowd, discs, f1
 
@@ -139,3 +142,110 @@ def test_neighbours_are_counted_and_nan_is_skipped():
     table = objects(array).measure()
     assert sorted(table["neighbours"]) == [0, 0, 0, 1, 1, 1, 1]
     assert (table["channel_0_mean"] > 150).all()
+
+
+UNTAUGHT_AND_PRESET = pytest.mark.parametrize(
+    "settings", [segapp.Settings(mode="objects"), "nuclei"], ids=["objects", "preset"]
+)
+OBLONG = [(1, 0.2), (0.2, 1), (3, 1), (1, 3)]
+
+
+def oblong_discs(spacing):
+    """Five discs of radius 16 and two that touch them, sampled at some steps."""
+    y, x = (np.arange(0, n, step) for n, step in zip(GREY.shape, spacing, strict=True))
+    centres = [*CENTRES, (35, 70), (108, 104)]
+    distances = np.array([np.hypot(y[:, None] - cy, x - cx) for cy, cx in centres])
+    truth = (distances.argmin(0) + 1) * (distances.min(0) < 16)
+    return 30 + 150 * (truth > 0) + np.random.default_rng(0).normal(0, 3, truth.shape), truth
+
+
+@UNTAUGHT_AND_PRESET
+@pytest.mark.parametrize("spacing", OBLONG)
+def test_objects_are_found_on_oblong_pixels(settings, spacing):
+    array, truth = oblong_discs(spacing)
+    result = segapp.segment(array, settings, spacing=spacing)
+    table = result.measure()
+    assert f1(truth, result.labels) == 1
+    assert result.settings.diameter * spacing[1] == pytest.approx(32, 0.2)
+    assert np.median(table["area_um2"]) == pytest.approx(np.pi * 16**2, 0.06)
+    assert (table["circularity"][table["neighbours"] == 0] > 0.9).all()
+
+
+@pytest.mark.parametrize("spacing", OBLONG)
+def test_gestures_follow_oblong_pixels(spacing):
+    array, truth = oblong_discs(spacing)
+    result = objects(array, spacing=spacing)
+    point = tuple(np.divide(CENTRES[1], spacing))
+    spot = object_at(result.pipeline, np.zeros_like(result.stack), 0, point)
+    assert spot.mask.sum() == pytest.approx((truth == 2).sum(), 0.08)
+
+    pair = np.isin(truth, (1, 6)).astype(np.int32)[None]
+    editor = Editor(result.pipeline, Corrected(pair, "objects"), 0, 0)
+    edit = editor.split(tuple(np.divide(CENTRES[0], spacing)))
+    halves = np.bincount(edit.pins[edit.pins > 0])[1:]
+    assert halves == pytest.approx([(truth == 1).sum()] * 2, 0.1)
+
+
+@pytest.mark.parametrize("spacing", [(1, 1), (1, 3), (1, 1, 1), (2.5, 1, 1), (4, 1, 1)])
+@pytest.mark.parametrize(("radius", "blur"), [(6, 0), (12, 0), (12, 1), (12, 2)])
+def test_bright_and_dim_balls_have_their_true_size(spacing, radius, blur):
+    side = 4 * radius
+    extent = (side, side, 2 * side)[-len(spacing) :]
+    axes = np.ix_(*(np.arange(0, n, step) for n, step in zip(extent, spacing, strict=True)))
+    inside = sum((axis % side - side / 2 + 0.2) ** 2 for axis in axes) <= radius**2
+    array = 100 + inside * np.where(axes[-1] < side, 2000.0, 1000.0)
+    if blur:
+        blurred = ndimage.gaussian_filter(array, blur / np.array(spacing))
+        array = np.random.default_rng(0).poisson(blurred)
+    result = objects(
+        array, axes="ZYX"[-len(spacing) :], spacing=spacing, diameter=2 * radius / spacing[-1]
+    )
+    assert np.bincount(result.labels.ravel())[1:] == pytest.approx([inside.sum() / 2] * 2, 0.06)
+
+
+def test_a_mottled_object_keeps_its_dim_parts():
+    grain = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=GREY.shape), 2)
+    array = 30 + (TRUTH > 0) * (150 + 30 * grain / grain.std()).clip(90)
+    assert objects(array).labels[ndimage.binary_erosion(TRUTH > 0)].all()
+
+
+def test_a_dark_spot_within_an_even_object_stays_part_of_it():
+    array = GREY.copy()
+    array[22:26, 38:42] = 30
+    assert objects(array).labels[23:26, 38:42].all()
+
+
+def doubt_at(result, point):
+    assert result.labels[point]
+    return result.measure()["doubt"][result.labels[point] - 1]
+
+
+@UNTAUGHT_AND_PRESET
+def test_a_clear_lone_object_has_little_doubt(settings):
+    assert (segapp.segment(GREY, settings).measure()["doubt"] < 0.35).all()
+
+
+@UNTAUGHT_AND_PRESET
+def test_a_pair_that_was_nearly_split_has_much_doubt(settings):
+    array, _ = discs([*CENTRES, (35, 68)])
+    trials = [segapp.segment(array, settings, splitting=s) for s in np.arange(1, -4.1, -0.25)]
+    assert trials[0].labels[35, 34] != trials[0].labels[35, 70]
+    result = next(r for r in trials if r.labels[35, 34] == r.labels[35, 70])
+    assert doubt_at(result, (35, 34)) > 0.7
+
+
+@UNTAUGHT_AND_PRESET
+def test_an_object_that_was_nearly_lost_has_much_doubt(settings):
+    dimmed = (GREY - (150 - rise) * (TRUTH == 3) for rise in np.geomspace(0.5, 40, 40))
+    results = (segapp.segment(array, settings) for array in dimmed)
+    result = next(r for r in results if r.labels[CENTRES[2]])
+    assert doubt_at(result, CENTRES[2]) > 0.7
+    assert doubt_at(result, CENTRES[0]) < 0.35
+
+
+@UNTAUGHT_AND_PRESET
+@pytest.mark.parametrize("splitting", [-4, 0, 3])
+def test_doubt_runs_from_0_to_1(settings, splitting):
+    doubts = segapp.segment(crowd(160), settings, splitting=splitting).measure()["doubt"]
+    assert len(doubts)
+    assert ((doubts >= 0) & (doubts <= 1)).all()

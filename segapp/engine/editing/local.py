@@ -74,13 +74,14 @@ def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
     planes = local_planes(pipeline, box)
     borders = find_borders(superpixels.runs, planes, pipeline.volume.spacing)
     signal, floor = replace(pipeline.signal, values=planes[0]), np.full((1, 1, 1), planes.min())
-    half = (size / 2) ** (1 / signal.ndim)  # about the diameter of each of two parts
+    # About the diameter of each of two parts.
+    half = float(size * np.prod(signal.spacing) / 2) ** (1 / signal.ndim)
     distances = valley_distances(
         signal, planes[0], Levels(floor, floor, 0), superpixels, borders, half
     )
-    return LocalGraph(
-        superpixels, Graph(connect(len(superpixels), borders.pairs), weigh(distances, 300))
-    )
+    # Without a floor, a dim sliver of the rim may be the cheapest thing to cut off.
+    weights = weigh(distances, 300) + 0.02 * distances.strengths
+    return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))
 
 
 def strongest_neighbour(local: LocalGraph, node: int) -> int | None:

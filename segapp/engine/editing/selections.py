@@ -23,10 +23,13 @@ class Selection:
 def box_around(
     pipeline: Pipeline, z: int, points: Sequence[Point], reach: float, deep: bool = False
 ) -> Box:
-    """The pixels within `reach` of some points: in plane `z`, or if `deep` around it too."""
-    above = reach / pipeline.volume.spacing[0] if deep else 0
-    start = z - above, *(np.min(points, 0) - reach)
-    stop = z + above, *(np.max(points, 0) + reach)
+    """The pixels within `reach` of some points in plane `z`.
+
+    If `deep`, the box holds a ball: `reach` is a length, which follows the spacing along each axis.
+    """
+    above, *beside = reach / np.array(pipeline.volume.spacing) if deep else (0, reach, reach)
+    start = z - above, *(np.min(points, 0) - beside)
+    stop = z + above, *(np.max(points, 0) + beside)
     limits = zip(np.floor(start), np.floor(stop) + 1, pipeline.volume.shape, strict=True)
     return tuple(slice(int(np.clip(a, 0, n)), int(np.clip(b, 0, n))) for a, b, n in limits)
 
@@ -93,11 +96,12 @@ def object_at(pipeline: ObjectPipeline, labels: Labels, z: int, point: Point) ->
     def levels(radius: float) -> tuple[float, float]:
         """Of the middle of a spot of some size, and of its surroundings."""
         core = values[distances <= 0.7 * radius]
-        ring = values[(distances > radius) & (distances <= 1.6 * radius + 1)]
+        ring = values[(distances > radius) & (distances <= 1.6 * radius + pipeline.finest_step)]
         return core.mean(), np.quantile(ring, 0.45) if len(ring) else np.inf
 
     # What was missed is often small, so of two sizes that stand out alike the smaller wins.
-    radii = np.geomspace(max(2, diameter / 12), max(2, 0.8 * diameter), 8)
+    least = 2 * pipeline.finest_step
+    radii = np.geomspace(max(least, diameter / 12), max(least, 0.8 * diameter), 8)
     radius = max(radii, key=lambda r: np.subtract(*levels(r)) / np.sqrt(r))
     peak, floor = levels(radius)
     if peak - floor < max(0.5 * pipeline.signal.noise, 0.5):

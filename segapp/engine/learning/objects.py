@@ -21,7 +21,8 @@ from segapp.engine.objects.links import border_strengths, link_geometry
 from segapp.engine.objects.pipeline import ObjectPipeline
 from segapp.engine.objects.signal import Signal, combine_channels
 from segapp.engine.objects.survey import Survey
-from segapp.engine.resample import coarse_shape, resize, values_at
+from segapp.engine.resample import coarse_shape, is_oblong, resize, values_at
+from segapp.engine.runs import Runs
 from segapp.engine.scaling import find_range
 from segapp.engine.superpixels import Superpixels
 
@@ -69,7 +70,7 @@ class TaughtObjectPipeline(ObjectPipeline):
 
     def _judged_blobs(self, polarity: str) -> tuple[Floats, Floats]:
         assert self.model.blobs
-        pyramids = self.run(build_pyramids, self.whole.combined)
+        pyramids = self.run(build_pyramids, self.on_square_pixels(self.whole.combined))
         return self.run(_judge_blobs, self.model.blobs, pyramids, self.survey, polarity == "bright")
 
     @lazy
@@ -92,15 +93,18 @@ class TaughtObjectPipeline(ObjectPipeline):
             diameters, 0.5, weights=odds**2 * diameters**0.5, method="inverted_cdf"
         )
         weights = odds**2 * np.exp(-(np.log(diameters / middle) ** 2) / 0.3)
-        return round(float(np.exp(np.average(np.log(diameters), weights=weights))), 1)
+        typical = float(np.exp(np.average(np.log(diameters), weights=weights)))
+        return self.diameter_from_square_pixels(typical)
 
     @lazy
     def pyramids(self) -> tuple[Pyramid, ...]:
-        return self.run(build_pyramids, self.signal)
+        """A model learns on square pixels, so it is shown no others."""
+        return self.run(build_pyramids, self.on_square_pixels(self.signal))
 
     @lazy
     def logits(self) -> Floats:
-        return self.run(foreground_logits, self.model.foreground, self.pyramids, self.diameter)
+        diameter = self.diameter / self.finest_step
+        return self.run(foreground_logits, self.model.foreground, self.pyramids, diameter)
 
     @lazy
     def foreground(self) -> Mask:
@@ -156,6 +160,10 @@ class TaughtObjectPipeline(ObjectPipeline):
     @property
     def smallest_share(self) -> float:
         return 0.04
+
+    def with_true_rims(self, runs: Runs) -> Runs:
+        """A model has learned where rims are drawn."""
+        return runs
 
 
 def _colours_in_use(volume: Volume, channels: tuple[int, ...]) -> tuple[int, ...]:
@@ -249,6 +257,9 @@ def _learned_distances(
 ) -> Distances:
     """At the automatic σ of 100, exp(-d²/σ) is the chance that a link lies within one object."""
     middles, steps = (part[:, 1:] for part in link_geometry(superpixels, borders, signal))
+    if is_oblong(signal.spacing):
+        zoom = pyramid.layout[0, 1:] / signal.values.shape[1:]
+        middles, steps = (middles + 0.5) * zoom - 0.5, steps * zoom
     logits = predict(
         network,
         lambda part: describe_links(pyramid, shape, middles[part], steps[part], diameter),

@@ -23,7 +23,8 @@ from segapp.engine.learning.objects import (
 from segapp.engine.learning.patches import LINK_FEATURES, describe_links, describe_places
 from segapp.engine.objects.links import link_geometry
 from segapp.engine.objects.pipeline import ObjectPipeline
-from segapp.engine.resample import values_at
+from segapp.engine.objects.signal import squared
+from segapp.engine.resample import finest_step, resize_labels, values_at
 from segapp.engine.runs import encode
 from segapp.engine.scores import compare
 
@@ -37,13 +38,15 @@ _SPLITTINGS = 0, 0.5, -0.5, 1, -1, 1.5, 2, -2
 
 @dataclass(frozen=True, eq=False)
 class _Lesson:
-    """One plane, with its objects bright."""
+    """One plane on square pixels, with its objects bright."""
 
     signal: Floats
     truth: Ints
     """-1 outside the analysis area."""
     diameter: float
     polarity: str
+    step: float
+    """The side of these pixels, in the image's pixels along X."""
 
 
 def teach_objects(examples: Sequence[tuple[Volume, Labels]], settings: Settings) -> ObjectModel:
@@ -52,7 +55,7 @@ def teach_objects(examples: Sequence[tuple[Volume, Labels]], settings: Settings)
     lessons = [lesson for example in examples for lesson in _lessons(*example, settings)]
     if not lessons:
         raise ImageError("The masks hold no objects to learn from.")
-    diameters = [lesson.diameter for lesson in lessons]
+    diameters = [max(lesson.diameter * lesson.step, 2) for lesson in lessons]
     is_general = max(diameters) > 3 * min(diameters) or len({x.polarity for x in lessons}) > 1
     if is_general:
         settings = settings.replace(diameter=AUTO, polarity=AUTO)
@@ -115,8 +118,9 @@ def _with_best_channel(examples: Sequence[tuple[Volume, Labels]], settings: Sett
 
 
 def _lessons(volume: Volume, truth: Labels, settings: Settings) -> Iterator[_Lesson]:
-    values = ObjectPipeline(volume, settings).combined.values
+    values = squared(ObjectPipeline(volume, settings).combined).values
     known = np.ones(truth.shape, bool) if volume.mask is None else volume.mask
+    truth, known = resize_labels(truth, values.shape), resize_labels(known, values.shape)
     inside, outside = known & (truth > 0), known & (truth == 0)
     if not inside.any():
         return
@@ -130,6 +134,7 @@ def _lessons(volume: Volume, truth: Labels, settings: Settings) -> Iterator[_Les
             np.where(known[z], pieces.paint()[0], -1),
             max(4.0, 2 * float(np.sqrt(area / np.pi))),
             "bright" if is_bright else "dark",
+            finest_step(volume.spacing),
         )
 
 

@@ -17,17 +17,19 @@ from segapp.engine.objects.foreground import (
     threshold_foreground,
 )
 from segapp.engine.objects.links import SUPERPIXELS_ACROSS, valley_distances
+from segapp.engine.objects.rims import trim_rims
 from segapp.engine.objects.seams import refine_seams
-from segapp.engine.objects.signal import Signal, combine_channels, inverted
+from segapp.engine.objects.signal import Signal, combine_channels, inverted, squared
 from segapp.engine.objects.survey import Survey, survey_blobs
 from segapp.engine.pipeline import Pipeline
-from segapp.engine.resample import smooth, values_at
+from segapp.engine.resample import finest_step, is_oblong, smooth, values_at
 from segapp.engine.runs import Runs
 from segapp.engine.spectrum import Spectrum
 from segapp.engine.superpixels import Superpixels, find_superpixels
 
 _CUT_THRESHOLDS = {2: 7.4, 3: 28.0}  # well under what it costs to halve a typical round object
 _SIZE_BIAS = 0.1  # makes a clump cheaper to cut than a small object of the same shape
+_LEAST_DIAMETER = 2.0  # that the setting allows
 _LARGE_CLUMP = 2000  # superpixels; smaller ones factor quickly in raster order
 
 
@@ -38,8 +40,20 @@ class ObjectPipeline(Pipeline):
         return self.run(combine_channels, self.volume, self.scaling, like)
 
     @property
+    def finest_step(self) -> float:
+        """The side of a square pixel. Like all lengths here, it is in pixels along X."""
+        return finest_step(self.volume.spacing)
+
+    def on_square_pixels(self, signal: Signal) -> Signal:
+        return self.run(squared, signal) if is_oblong(signal.spacing) else signal
+
+    def diameter_from_square_pixels(self, diameter: float) -> float:
+        return max(round(diameter * self.finest_step, 1), _LEAST_DIAMETER)
+
+    @property
     def survey(self) -> Survey:
-        return self.run(survey_blobs, self.whole.combined)
+        """In square pixels, on which a round object is a round blob."""
+        return self.run(survey_blobs, self.on_square_pixels(self.whole.combined))
 
     @property
     def guessed_polarity(self) -> str:
@@ -60,7 +74,8 @@ class ObjectPipeline(Pipeline):
     def guessed_diameter(self) -> float:
         if self.settings.diameter != AUTO:
             return self.settings.diameter
-        return self.survey.typical_diameter(self.polarity == "bright")
+        typical = self.survey.typical_diameter(self.polarity == "bright")
+        return self.diameter_from_square_pixels(typical)
 
     @lazy
     def diameter(self) -> float:
@@ -76,7 +91,9 @@ class ObjectPipeline(Pipeline):
     def sigma(self) -> float:
         if self.settings.sigma != AUTO:
             return self.settings.sigma
-        return round(min(max(0.7, self.diameter / 20), 20), 1)
+        # At the least, noise is averaged over as many pixels whatever their shape.
+        least = 0.7 * (self.signal.spacing[1] ** 0.5 if is_oblong(self.signal.spacing) else 1)
+        return round(min(max(least, self.diameter / 20), 20), 1)
 
     @lazy
     def smoothed_signal(self) -> Floats:
@@ -100,7 +117,7 @@ class ObjectPipeline(Pipeline):
         )
 
     def usual_n_segments(self, pixels: int) -> float:
-        side = max(self.diameter / SUPERPIXELS_ACROSS, 2)
+        side = max(self.diameter / SUPERPIXELS_ACROSS, 2 * self.finest_step)
         size = np.prod([max(side / step, 1) for step in self.signal.spacing[-self.signal.ndim :]])
         return min(int(pixels / size), MOST_SUPERPIXELS)
 
@@ -226,11 +243,22 @@ class ObjectPipeline(Pipeline):
     @lazy
     def runs(self) -> Runs:
         blocky = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
-        return refine_seams(blocky, self.smoothed_signal, self.signal.spacing, self.seam_radius)
+        return self.with_true_rims(
+            refine_seams(blocky, self.smoothed_signal, self.signal.spacing, self.seam_radius)
+        )
+
+    def with_true_rims(self, runs: Runs) -> Runs:
+        return trim_rims(
+            runs,
+            self.smoothed_signal,
+            self.levels,
+            self.signal.spacing,
+            self.settings.detection,
+        )
 
     @property
     def seam_radius(self) -> float:
-        return max(self.diameter / SUPERPIXELS_ACROSS, 1.5)
+        return max(self.diameter / SUPERPIXELS_ACROSS, 1.5 * self.finest_step)
 
 
 def _clipped_superpixels(

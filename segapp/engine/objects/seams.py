@@ -4,6 +4,7 @@ import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels, Spacing, frozen
 from segapp.engine.jit import helper, kernel
+from segapp.engine.resample import finest_step
 from segapp.engine.runs import ROW, START, Runs, encode
 from segapp.engine.threads import in_bands
 
@@ -24,7 +25,8 @@ def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) ->
     places = np.column_stack(
         [*np.divmod(seams[:, 1, ROW], runs.shape[1]), seams[:, :, START].max(1)]
     )
-    radius = min(radius, 8 if runs.shape[0] == 1 else 3)  # the work grows with its third power
+    most = 8 if runs.shape[0] == 1 else 3  # the work grows with its third power
+    radius = min(radius, most * finest_step(spacing))
     reach = np.round(radius / np.array(spacing)).astype(np.int64)
     labels = runs.paint()
     spare = (runs.sizes(0) // 3).astype(np.int64)  # no object may be worn away
@@ -33,12 +35,14 @@ def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) ->
     for _ in range(_ROUNDS):
         in_bands(_vote, len(near), work, labels, frozen(signal), near, reach, chosen)
         _adopt(labels, near, chosen, spare)
+    return without_crumbs(encode(labels))
 
-    # A seam that moves may nip off a crumb, which then belongs to nothing.
-    refined = encode(labels)
-    pieces, count = refined.pieces()
+
+def without_crumbs(runs: Runs) -> Runs:
+    """Keep each label's largest piece: a border that moves may nip off a crumb."""
+    pieces, count = runs.pieces()
     owners, order = np.zeros(count + 1, np.int32), np.argsort(pieces.sizes(count), kind="stable")
-    owners[pieces.labels] = refined.labels
+    owners[pieces.labels] = runs.labels
     largest = np.zeros(runs.labels.max() + 1, int)
     largest[owners[order]] = order
     return pieces.relabelled(owners * (largest[owners] == np.arange(count + 1)))

@@ -8,6 +8,7 @@ from scipy import ndimage
 from segapp.core.arrays import Floats, Mask, Planes, Spacing
 from segapp.core.volume import Volume
 from segapp.engine.features import Scaling, scaled_planes
+from segapp.engine.resample import finest_step, is_oblong, resize
 from segapp.engine.scaling import Range, find_range
 
 _STRAY_LIGHT = 15  # percent; it keeps the logarithm from magnifying noise in the darkest parts
@@ -63,6 +64,16 @@ def _filled_from_inside(values: Floats, area: Mask) -> Floats:
     ys, xs = ndimage.distance_transform_edt(~coarse, return_distances=False, return_indices=True)
     nearest = values[:, ys * step, xs * step].repeat(step, 1).repeat(step, 2)
     return np.where(area, values, nearest[:, : area.shape[0], : area.shape[1]])
+
+
+def squared(signal: Signal) -> Signal:
+    """The signal on square pixels, as wide as its own are at their narrowest. It has no mask."""
+    if not is_oblong(signal.spacing):
+        return signal
+    z, y, x = (step / finest_step(signal.spacing) for step in signal.spacing)
+    _, height, width = signal.values.shape
+    values = resize(signal.values, (round(height * y), round(width * x)))
+    return replace(signal, values=values, spacing=(z, 1.0, 1.0), mask=None)
 
 
 def inverted(signal: Signal) -> Signal:
