@@ -13,7 +13,7 @@ from segapp.io.opening import SUFFIXES, files_of, is_zarr
 _MASK_ENDINGS = "_masks", "_cp_masks", "", "_seg"
 _MASK = re.compile(r"(_cp)?_masks$")
 _BY_PRODUCT = re.compile(
-    r"_(overlay|cp_output|(cp_)?(outlines|flows(_\d)?|dP|cellprob)((_cp)?_masks)?)$"
+    r"_(overlay|cp_output|(cp_)?(outlines|flows(_\d)?|dP|cellprob)(_cp_masks)?)$"
 )
 _IMAGE_ENDING = re.compile(r"(_img)?(\.ome)?$")
 
@@ -77,7 +77,13 @@ def _outputs(paths: list[Path]) -> set[Path]:
 
 def _not_masks(paths: list[Path]) -> set[Path]:
     """Overlays and flows, images whose masks are among `paths`, and Cellpose's second copies."""
-    by_products = {path for path in paths if _BY_PRODUCT.search(path.stem)}
+    subjects = {(path.parent, _subject(path)) for path in paths}
+    by_products = {
+        path
+        for path in paths
+        if (ending := _BY_PRODUCT.search(path.stem))
+        and (path.parent, _IMAGE_ENDING.sub("", path.stem[: ending.start()])) in subjects
+    }
     rest = [path for path in paths if path not in by_products]
     masked = {(p.parent, _subject(p)) for p in rest if _mask_ending(p).endswith("_masks")}
     return by_products | {
@@ -102,7 +108,8 @@ def _subject(path: Path) -> str:
 def distinct(paths: Iterable[Path]) -> list[Path]:
     """Each image once. A set of which several files are given is known by its first."""
     given = {path.resolve(): path for path in paths}
-    found, seen = [], set()
+    found: list[Path] = []
+    seen: set[Path] = set()
     for resolved, path in given.items():
         if resolved in seen:
             continue

@@ -7,7 +7,7 @@ from pathlib import Path
 from segapp.cli.options import chosen_source, define_reading
 from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image
-from segapp.io.opening import open_source
+from segapp.io.opening import files_of, open_source
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -32,12 +32,14 @@ def _describe(image: Image) -> str:
         ("scene", f"{image.scene} of {image.n_scenes}, counted from 0"),
         ("axes", image.axes),
         ("sizes", ", ".join(f"{axis} {size}" for axis, size in image.sizes.items())),
-        ("type", f"{image.dtype}" + ", RGB" * image.is_rgb),
+        ("type", f"{image.dtype}, RGB" if image.is_rgb else str(image.dtype)),
         ("channels", ", ".join(f"{i} {name}" for i, name in enumerate(image.channel_names))),
         ("pixel size", ", ".join(steps) or "not calibrated"),
         ("levels", ", ".join(f"{width} x {height}" for height, width in image.level_shapes)),
     ]
     if image.n_scenes > 1:
         rows.append(("scenes", ", ".join(f"{i} {n}" for i, n in enumerate(image.scene_names))))
+    if image.path and len(files := files_of(image.path)) > 1:
+        rows.append(("files", f"a set of {len(files)}, from {files[0].name} to {files[-1].name}"))
     rows += [("note", note) for note in image.notes]
     return "\n".join([str(image.path), *(f"  {name:<12}{value}" for name, value in rows)])

@@ -1,5 +1,6 @@
 """Compare masks with true masks of the same names.
 
+A film is scored over all its frames.
 Given the image and settings too, it says whether the superpixels or the clustering limit the score.
 """
 
@@ -13,8 +14,8 @@ import numpy as np
 from segapp.batch.finding import find_images, pair_up
 from segapp.cli.options import chosen_method, chosen_source, define_reading, define_settings
 from segapp.core.errors import FileError, ImageError
-from segapp.engine.scores import compare, what_limits
-from segapp.io.labels import read_labels
+from segapp.engine.scores import THRESHOLDS, Comparison, compare, what_limits
+from segapp.io.labels import MaskFile
 from segapp.io.opening import open_source
 from segapp.io.tables import save_table
 
@@ -35,17 +36,25 @@ def run(arguments: argparse.Namespace) -> int:
     rows: list[dict[str, Any]] = []
     for path, true_path in pair_up(masks, truths):
         try:
-            labels = read_labels(path)
-            truth = read_labels(true_path, labels.shape)
-            figures = compare(truth, labels).figures()
-            print(f"{path.name}: {_in_words(figures)}")
+            mask, truth = MaskFile(path), MaskFile(true_path)
+            times, shape = _layout(mask, truth)
+            figures = _pooled(
+                [
+                    compare(truth.frame(t, shape, times), mask.frame(t, shape, times))
+                    for t in range(times)
+                ]
+            )
+            extent = f" ({times} frames)" if times > 1 else ""
+            print(f"{path.name}{extent}: {_in_words(figures)}")
             rows.append({"mask": path.name, **figures})
             if path in images:
                 from segapp.engine.modes import make_pipeline
 
                 volume = open_source(chosen_source(images[path], arguments)).volume()
                 superpixels = make_pipeline(volume, method.settings, method.model).superpixel_labels
-                print("  " + what_limits(truth, labels, superpixels, method.settings.mode))
+                true, found = (file.frame(0, shape, times) for file in (truth, mask))
+                verdict = what_limits(true, found, superpixels, method.settings.mode)
+                print(f"  In frame 0: {verdict}" if times > 1 else f"  {verdict}")
         except (FileError, ImageError) as error:
             print(f"segapp: {error}", file=sys.stderr)
     if len(rows) > 1:
@@ -54,6 +63,38 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output and rows:
         save_table(arguments.output, rows, list(rows[0]), masks + truths)
     return int(len(rows) < len(masks))
+
+
+def _layout(mask: MaskFile, truth: MaskFile) -> tuple[int, tuple[int, ...]]:
+    """The number of frames and their shape, from whichever file says that it is a film."""
+    for file in mask, truth:
+        if file.n_scenes > 1:
+            raise FileError(f"{file.path} holds {file.n_scenes} scenes. Save a mask for each.")
+    film, other = (truth, mask) if truth.times > mask.times else (mask, truth)
+    if film.times > other.times and not other.covers(film.times, film.shape):
+        raise ImageError(
+            f"{film.path} has {film.times} frames, and {other.path} has {other.times}."
+        )
+    return film.times, film.shape
+
+
+def _pooled(frames: list[Comparison]) -> dict[str, Any]:
+    """Counts add up, F1 is that of all the objects together, and the rest are means."""
+    each = [frame.figures() for frame in frames]
+    if len(each) == 1:
+        return each[0]
+    objects = [frame.true_count + frame.count for frame in frames]
+    by_objects = {f"f1_at_{threshold}" for threshold in THRESHOLDS} if any(objects) else set()
+    pooled: dict[str, Any] = {}
+    for name in each[0]:
+        values = [figures[name] for figures in each]
+        if isinstance(values[0], int):
+            pooled[name] = sum(values)
+        else:
+            pooled[name] = float(
+                np.average(values, weights=objects if name in by_objects else None)
+            )
+    return pooled
 
 
 def _in_words(figures: dict[str, Any]) -> str:

@@ -18,15 +18,29 @@ def at_level(image: Image, level: int) -> Image:
         )
     if level == 0:
         return image
-    zoom, (z, y, x) = shapes[0][1] / shapes[level][1], image.pixel_size
-    size = z, y and y * shapes[0][0] / shapes[level][0], x and x * zoom
+    z, y, x = (
+        step and step * scale
+        for step, scale in zip(image.pixel_size, _scales(image, level), strict=True)
+    )
     stored = replace(
         image.stored,
         levels=image.stored.levels[level:],
-        pixel_size_um=size,
+        pixel_size_um=(z, y, x),
+        level_scales=(),
         finer_shapes=tuple(shapes[:level]),
     )
     return Image(stored, image.path, image.scene)
+
+
+def _scales(image: Image, level: int) -> list[float]:
+    """How many pixels of the finest level one of this level's spans, along Z, Y and X."""
+    fine, coarse = ((image.depth_at(n), *image.level_shapes[n]) for n in (0, level))
+    stated = image.stored.level_scales[level] if image.stored.level_scales else (1, 1, 1)
+    # A stated scale is exact where sizes are rounded, but some writers repeat the first level's.
+    return [
+        scale if scale > 0 and abs(length / scale - shrunk) < 1 else length / shrunk
+        for length, shrunk, scale in zip(fine, coarse, stated, strict=True)
+    ]
 
 
 def flattened(image: Image, stack: Stack) -> Image:

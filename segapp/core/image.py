@@ -62,10 +62,17 @@ class Scene:
     scene_names: tuple[str, ...] = ("",)
     """Of all the scenes in the file."""
     notes: tuple[str, ...] = ()
+    axis_notes: tuple[str, ...] = ()
+    """About guessed axes; these lapse once the user names the axes."""
+    level_scales: tuple[tuple[float, float, float], ...] = ()
+    """Each level's steps along Z, Y and X as multiples of the first's, if the file gives them."""
     finer_shapes: tuple[tuple[int, int], ...] = ()
     """Of the file's levels that are passed over."""
     planes_per_time: int = 1
     """Above 1 where T counts the planes of stacks that are segmented one by one."""
+
+    def noting(self, note: str) -> "Scene":
+        return replace(self, notes=(*self.notes, note))
 
 
 class Image:
@@ -95,13 +102,15 @@ class Image:
         stored = self._name_axes(_without_single_axes(stored), axes)
         self.planes_per_time = stored.planes_per_time
         self.stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
-        self._levels, self.axes, self.notes = stored.levels, stored.axes, stored.notes
+        self._levels, self.axes = stored.levels, stored.axes
+        self.notes = stored.axis_notes + stored.notes
         self.dtype = stored.dtype.newbyteorder("=")
         lengths = dict(zip(self.axes, stored.levels[0].shape, strict=True))
         self.sizes = {axis: lengths.get(axis, 1) for axis in "TCZYX"}
         self.is_rgb = stored.is_rgb and self.sizes["C"] in (3, 4)
-        if self.is_rgb:
+        if self.is_rgb and self.sizes["C"] == 4:
             self.sizes["C"] = 3
+            self.notes += ("The fourth channel is taken as alpha, and is dropped.",)
         self._check()
 
         z, y, x = map(_calibration, stored.pixel_size_um)
@@ -129,6 +138,10 @@ class Image:
         named = [dict(zip(self.axes, level.shape, strict=True)) for level in self._levels]
         return [(sizes.get("Y", 1), sizes.get("X", 1)) for sizes in named]
 
+    def depth_at(self, level: int) -> int:
+        """How many planes a level has: some pyramids shrink Z too."""
+        return dict(zip(self.axes, self._levels[level].shape, strict=True)).get("Z", 1)
+
     def reinterpreted(
         self, axes: str | None, pixel_size_um: PixelSize | None, rgb: bool | None = None
     ) -> "Image":
@@ -142,8 +155,12 @@ class Image:
     def plane(
         self, t: int = 0, z: int = 0, y: slice = EVERYTHING, x: slice = EVERYTHING, level: int = 0
     ) -> Array:
-        """Read one plane, or a region of it, with axes (Y, X, C)."""
+        """Read one plane, or a region of it, with axes (Y, X, C).
+
+        `z` counts the image's own planes, whereas `y` and `x` count in the pixels of `level`.
+        """
         self._check_index("Z", z)
+        z = z * self.depth_at(level) // self.sizes["Z"]
         plane: Array = self.read(t, slice(z, z + 1), y, x, level)[0]
         return plane
 
@@ -192,11 +209,11 @@ class Image:
         if axes is not None:
             axes = checked_axes(axes, shape, self.name)
             if axes.find("C") == stored.axes.find("C"):
-                return replace(stored, axes=axes, notes=())
+                return replace(stored, axes=axes, axis_notes=())
             return replace(
-                stored, axes=axes, notes=(), is_rgb=False, channel_names=(), channel_colours=()
+                stored, axes=axes, axis_notes=(), is_rgb=False, channel_names=(), channel_colours=()
             )
-        letters, notes = list(stored.axes), stored.notes
+        letters, notes = list(stored.axes), stored.axis_notes
         free = [axis for axis in "ZTC" if axis not in letters]
         for i in reversed(range(len(letters))):
             if letters[i] == "?" or letters[i] in letters[i + 1 :]:
@@ -207,7 +224,7 @@ class Image:
                     f"The file does not say what its axis of length {shape[i]} is, so it is taken "
                     f"as {letters[i]}. Set the axes if that is wrong.",
                 )
-        return replace(stored, axes="".join(letters), notes=notes)
+        return replace(stored, axes="".join(letters), axis_notes=notes)
 
     def _check(self) -> None:
         sizes = ", ".join(f"{axis} = {size:,}" for axis, size in self.sizes.items())

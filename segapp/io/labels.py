@@ -7,31 +7,68 @@ from numpy.typing import ArrayLike
 
 from segapp.core.arrays import Array, Labels
 from segapp.core.errors import FileError, ImageError
-from segapp.core.image import Image
+from segapp.core.image import Image, Level, Scene
 from segapp.io.opening import read_scene, reading
 
 
-def read_labels(path: Path, shape: tuple[int, ...] | None = None, t: int = 0) -> Labels:
-    """Read a mask as (Z, Y, X), of a given `shape` if there is one. A palette gives its indices."""
-    if path.suffix.lower() == ".npy":
-        with reading(path):
-            try:
-                array = np.load(path, allow_pickle=False)
-            except ValueError as error:
-                if "allow_pickle" not in str(error):
-                    raise
-                raise FileError(
-                    f"{path} holds Python objects, which could run code, so it is not opened. From "
-                    "Cellpose, save the masks as PNG or TIFF."
-                ) from None
-    else:
-        image = Image(read_scene(path, as_labels=True), path)
-        array = image.read(min(t, image.sizes["T"] - 1))
+class MaskFile:
+    """A mask, or a film of them, read frame by frame. A palette gives its indices."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.suffix.lower() == ".npy":
+            self._image = _array_as_image(path)
+        else:
+            self._image = Image(read_scene(path, as_labels=True), path)
+        sizes = self._image.sizes
+        self.times, self.shape = sizes["T"], (sizes["Z"], sizes["Y"], sizes["X"])
+        self.n_scenes = self._image.n_scenes
+
+    def covers(self, times: int, shape: tuple[int, ...]) -> bool:
+        """Whether it has the planes of that many frames. A plain stack does not tell Z from T."""
+        return self.times * self.shape[0] == times * shape[0]
+
+    def frame(self, t: int, shape: tuple[int, ...] | None = None, times: int = 1) -> Labels:
+        """Frame `t` as (Z, Y, X), for an image of `times` frames of `shape`.
+
+        A mask of one frame stands for each of them.
+        """
+        if shape and times > 1 and self.times != times and self.covers(times, shape):
+            planes = range(t * shape[0], (t + 1) * shape[0])
+            array = np.stack([self._image.plane(*divmod(n, self.shape[0])) for n in planes])
+        elif 1 < self.times <= t:
+            raise ImageError(f"{self.path} has {self.times} frames, so none for frame {t}.")
+        else:
+            array = self._image.read(t if self.times > 1 else 0)
         array = _from_colours(array) if array.shape[-1] > 1 else array[..., 0]
-    try:
-        return as_labels(array, shape)
-    except ImageError as error:
-        raise ImageError(f"{path}: {error}") from None
+        with self._image.naming_errors():
+            return as_labels(array, shape)
+
+
+def read_labels(
+    path: Path, shape: tuple[int, ...] | None = None, t: int = 0, times: int = 1
+) -> Labels:
+    """Read frame `t` of a mask as (Z, Y, X), for an image of `times` frames of `shape`."""
+    return MaskFile(path).frame(t, shape, times)
+
+
+def _array_as_image(path: Path) -> Image:
+    with reading(path):
+        try:
+            array = np.load(path, allow_pickle=False)
+        except ValueError as error:
+            if "allow_pickle" not in str(error):
+                raise
+            raise FileError(
+                f"{path} holds Python objects, which could run code, so it is not opened. From "
+                "Cellpose, save the masks as PNG or TIFF."
+            ) from None
+    if array.ndim > 2 and array.shape[-1] == 1:  # an axis of channels
+        array = array[..., 0]
+    if not 2 <= array.ndim <= 4:
+        raise ImageError(f"{path}: Labels have axes YX, ZYX or TZYX; its shape is {array.shape}.")
+    level = Level(array.shape, array.__getitem__)
+    return Image(Scene("TZYX"[-array.ndim :], (level,), array.dtype), path)
 
 
 def _from_colours(pixels: Array) -> Array:

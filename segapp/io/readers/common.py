@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,18 @@ _MICROMETRES = {
     1e-6: ("pm", "picometer"),
     1e-4: ("å", "a", "angstrom", "\\u00c5", "\\u212b"),
     1e-3: ("nm", "nanometer", "nanometers", "nanometre"),
-    1.0: ("um", "μm", "\\u00b5m", "\\u03bcm", "micron", "microns", "micrometer", "micrometre"),
+    1.0: (
+        "um",
+        "μm",
+        "\\u00b5m",
+        "\\u03bcm",
+        "micron",
+        "microns",
+        "micrometer",
+        "micrometre",
+        "micrometers",
+        "micrometres",
+    ),
     1e3: ("mm", "millimeter", "millimetre"),
     1e4: ("cm", "centimeter", "centimetre"),
     1e6: ("m", "meter", "metre"),
@@ -26,7 +38,8 @@ def micrometres(length: float | str | None, unit: str | None) -> float | None:
     name = (unit or "").strip().casefold()
     for factor, names in _MICROMETRES.items():
         if length is not None and name in names:
-            return float(length) * factor
+            with suppress(ValueError):
+                return float(length) * factor
     return None
 
 

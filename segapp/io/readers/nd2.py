@@ -8,8 +8,11 @@ from typing import Any
 import nd2
 import numpy as np
 
-from segapp.core.arrays import Array
+from segapp.core.arrays import Array, Mask
+from segapp.core.errors import FileError
 from segapp.core.image import Scene
+from segapp.io.readers.absent import without_absent
+from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene
 
 
@@ -19,21 +22,36 @@ def read(path: Path, scene: int) -> Scene:
     weakref.finalize(lock, file.close)
     axes, shape = list(file.sizes), tuple(file.sizes.values())
     outer = sum(axis not in "CYXS" for axis in axes)
+    layout = -1, file.attributes.heightPx, file.attributes.widthPx, file.components_per_channel
 
     def read_frame(index: tuple[int, ...], key: tuple[slice, ...]) -> Array:
         number = int(np.ravel_multi_index(index, shape[:outer])) if outer else 0
         with lock:
-            frame = file.read_frame(number).reshape(shape[outer:])
-            return np.array((frame[..., ::-1] if file.is_rgb else frame)[key])  # stored as BGR
+            frame = file.read_frame(number).reshape(layout)
+            # Three components are stored as BGR; any other number are channels of their own.
+            frame = frame[..., ::-1] if "S" in file.sizes else np.moveaxis(frame, 3, 1)
+            return np.array(frame.reshape(shape[outer:])[key])
 
-    level, count = by_frames(shape, outer, file.dtype, read_frame), file.sizes.get("P", 1)
-    check_scene(path, scene, count)
-    names = [""] * count
+    level, present = by_frames(shape, outer, file.dtype, read_frame), _present(file, shape[:outer])
+    if not present.any():
+        raise FileError(f"{path} holds no pixels: its acquisition ended before the first frame.")
+    names, notes = [""], []
     if "P" in axes:
-        level = level.at(axes.index("P"), scene)
-        axes.remove("P")
-        loop = next(loop for loop in file.experiment if loop.type == "XYPosLoop")
-        names = [point.name or "" for point in loop.parameters.points[:count]]
+        axis = axes.index("P")
+        points = next(
+            loop for loop in file.experiment if loop.type == "XYPosLoop"
+        ).parameters.points
+        visited = [p for p in range(shape[axis]) if present.take(p, axis).any()]
+        check_scene(path, scene, len(visited))
+        level, present = (
+            level.at(axis, visited[scene]),
+            np.asarray(present.take(visited[scene], axis)),
+        )
+        names = [points[p].name or "" for p in visited]
+        if len(visited) < shape[axis]:
+            notes.append(f"Only {len(visited)} of the {shape[axis]} planned positions were stored.")
+        del axes[axis]
+    check_scene(path, scene, len(names))
 
     channels = getattr(file.metadata, "channels", None) or []
     x = y = z = None
@@ -42,13 +60,25 @@ def read(path: Path, scene: int) -> Scene:
             channels[0].volume.axesCalibration, channels[0].volume.axesCalibrated, strict=True
         )
         x, y, z = (step if is_calibrated else None for step, is_calibrated in steps)
-    return Scene(
+    stored = Scene(
         "".join("C" if axis == "S" else axis if axis in "TZCYX" else "?" for axis in axes),
         (level,),
         file.dtype,
-        is_rgb=file.is_rgb,
+        is_rgb="S" in axes,
         pixel_size_um=(z, y, x),
         channel_names=tuple(c.channel.name for c in channels),
         channel_colours=tuple(tuple(c.channel.color[:3]) for c in channels),
         scene_names=tuple(names),
+        notes=tuple(notes),
     )
+    return with_one_channel_axis(without_absent(stored, present))
+
+
+def _present(file: Any, shape: tuple[int, ...]) -> Mask:
+    """Which frames were stored. The library gives zeros for the others, and no public list."""
+    present = np.zeros(shape, bool)
+    if file.is_legacy:
+        present.flat[: file.attributes.sequenceCount] = True
+    else:
+        present.flat[[n for n in file._rdr._frame_offsets if n < present.size]] = True
+    return present

@@ -12,10 +12,13 @@ from segapp.core.errors import FileError
 from segapp.core.image import Level, Scene
 from segapp.io.readers.common import check_scene, hex_colour, micrometres
 
+_TYPES = {"time": "T", "channel": "C"}
+
 
 def read(path: Path, scene: int) -> Scene:
     with warnings.catch_warnings(action="ignore"):  # about files that are no part of the hierarchy
-        images = list(_images(zarr.open_group(path, mode="r")))
+        root = zarr.open_group(path, mode="r")
+        images = list(_images(root))
     if not images:
         raise FileError(f"{path} holds no OME-Zarr image: its metadata has no 'multiscales'.")
     check_scene(path, scene, len(images))
@@ -26,9 +29,11 @@ def read(path: Path, scene: int) -> Scene:
         raise FileError(f"{path} is incomplete: its array '{missing[0]}' is missing.")
     arrays = [group[dataset["path"]] for dataset in pyramid["datasets"]]
 
-    axes = [a if isinstance(a, dict) else {"name": a} for a in pyramid.get("axes", "tczyx")]
-    letters = [a["name"].upper() if a["name"].upper() in list("TCZYX") else "?" for a in axes]
-    scale = _scale(pyramid["datasets"][0], len(axes)) * _scale(pyramid, len(axes))
+    listed = pyramid.get("axes") or "tczyx"[-arrays[0].ndim :]
+    axes = [axis if isinstance(axis, dict) else {"name": axis} for axis in listed]
+    letters = _letters(axes)
+    scales = [_scale(dataset, len(axes)) for dataset in pyramid["datasets"]]
+    scale = scales[0] * _scale(pyramid, len(axes))
     steps = {
         letter: micrometres(step, axis.get("unit"))
         for letter, step, axis in zip(letters, scale, axes, strict=True)
@@ -45,8 +50,37 @@ def read(path: Path, scene: int) -> Scene:
         pixel_size_um=(steps.get("Z"), steps.get("Y"), steps.get("X")),
         channel_names=names,
         channel_colours=colours,
-        scene_names=tuple(image.path for image in images),
+        scene_names=tuple(_name(image, "plate" in _metadata(root)) for image in images),
+        level_scales=tuple(_relative(letters, scale, scales[0]) for scale in scales),
     )
+
+
+def _letters(axes: list[dict[str, Any]]) -> list[str]:
+    """An axis has a type, and a name that is free but is usually its letter."""
+    names = [axis["name"].upper() for axis in axes]
+    letters = [
+        _TYPES.get(axis.get("type", ""), name if name in tuple("TCZYX") else "?")
+        for axis, name in zip(axes, names, strict=True)
+    ]
+    free = [letter for letter in "ZYX" if letter not in letters]
+    for i in reversed(range(len(axes))):
+        if letters[i] == "?" and axes[i].get("type") == "space" and free:
+            letters[i] = free.pop()
+    return letters
+
+
+def _relative(letters: list[str], scale: Any, first: Any) -> tuple[float, float, float]:
+    ratios = {a: float(s / f) for a, s, f in zip(letters, scale, first, strict=True) if f}
+    return ratios.get("Z", 1), ratios.get("Y", 1), ratios.get("X", 1)
+
+
+def _name(image: Any, is_on_plate: bool) -> str:
+    match image.path.split("/"):
+        case [row, column, field] if is_on_plate:
+            return f"{row}{column}, field {field}"
+    name = str(_metadata(image)["multiscales"][0].get("name") or "").strip("/")
+    # bioformats2raw numbers its groups, and keeps their names in the metadata.
+    return name if name and (not image.path or image.path.isdecimal()) else str(image.path)
 
 
 def _metadata(group: Any) -> Any:

@@ -1,150 +1,118 @@
-"""TIFF and its dialects: ImageJ, OME, LSM, SVS and NDPI."""
+"""TIFF and its dialects: ImageJ, OME, LSM, SVS, NDPI and more."""
 
-import logging
 import math
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tifffile
-from tifffile import PHOTOMETRIC
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
 from segapp.core.image import Level, Scene
-from segapp.io.readers import tiff_metadata
+from segapp.io.readers import micromanager, tiff_damage, tiff_metadata, tiff_samples
+from segapp.io.readers.absent import without_absent
 from segapp.io.readers.common import check_scene
+from segapp.io.readers.tiff_ome import OmeDescription
+from segapp.io.readers.tiff_sets import open_set
 
-_NOT_SCENES = {"thumbnail", "label", "macro", "map", "overview"}
+_PREVIEWS = {"thumbnail", "label", "macro", "map", "overview"}
 _LETTERS = {"S": "C", "E": "C"} | {letter: letter for letter in "TZYXC"}
 _POSITIONS = "PMR"  # axes of stage positions and tiles, whose steps are scenes
 
 
+@dataclass(frozen=True)
+class _Place:
+    """Where a scene is in a file."""
+
+    series_number: int
+    position: dict[int, int]
+    """The index on each of the series' axes of positions."""
+    name: str
+
+
 def read(path: Path, scene: int, as_labels: bool = False) -> Scene:
     """`as_labels` keeps stored values, whatever colours the file gives them."""
-    with _complaints() as complaints:
-        file = _open(path)
+    with tiff_damage.complaints() as messages:
+        if micromanager.is_stack(path):
+            return micromanager.read(path, scene)
+        file = open_set(path)
         try:
-            scenes = _scenes(file)
-            check_scene(path, scene, len(scenes) or scene + 1)
-            _check_whole(path, file, scenes[scene][1] if scenes else None, complaints)
-            stored = _describe(file, *scenes[scene], as_labels)
+            tiff_damage.check_structure(path, file, messages)
+            ome = OmeDescription(file) if file.series[0].kind == "ome" else None
+            places = _places(file, ome)
+            check_scene(path, scene, len(places))
+            place = places[scene]
+            series = file.series[place.series_number]
+            stored = _pixels(path, file, series, place.position, as_labels)
+            tiff_damage.check_structure(path, file, messages)  # some pages are read only now
+            if ome:
+                stored = ome.annotate(stored, place.series_number)
+            else:
+                stored = tiff_metadata.annotate(stored, file, series)
         except BaseException:
             file.close()
             raise
-    return replace(stored, scene_names=tuple(series.name for _, series, _ in scenes))
+    return replace(stored, scene_names=tuple(place.name for place in places))
 
 
-def _open(path: Path) -> Any:
-    """Open the file that describes the set, if this is one part of an OME set."""
-    file = tifffile.TiffFile(path)
-    name = tiff_metadata.describing_file(file)
-    if name is None or name == path.name:
-        return file
-    file.close()
-    describing = path.with_name(name)
-    if not describing.exists():
-        raise FileError(f"{path} is part of a set whose first file, {name}, is missing.")
-    if describing.suffix.lower() == ".ome":
-        return tifffile.TiffFile(path, omexml=describing.read_text("utf-8"))
-    return tifffile.TiffFile(describing)
-
-
-def _scenes(file: Any) -> list[tuple[int, Any, dict[int, int]]]:
-    """Each scene's series with its number, and its index on each axis of positions."""
-    scenes = []
+def _places(file: Any, ome: OmeDescription | None) -> list[_Place]:
+    places = []
     for number, series in enumerate(file.series):
-        is_preview = series.name.lower().removesuffix(" image") in _NOT_SCENES
-        if number and (is_preview or series.keyframe.is_reduced):
+        if number and _is_preview(series, file.series[0]):
             continue
         axes = [i for i, letter in enumerate(series.axes) if letter in _POSITIONS]
-        for place in np.ndindex(*(series.shape[i] for i in axes)):
-            scenes.append((number, series, dict(zip(axes, place, strict=True))))
-    return scenes
+        name = ome.name(number) if ome else series.name
+        for count, indices in enumerate(np.ndindex(*(series.shape[i] for i in axes))):
+            words = [name, f"position {count}" if axes else ""]
+            position = dict(zip(axes, indices, strict=True))
+            places.append(_Place(number, position, ", ".join(filter(None, words))))
+    return places
 
 
-def _check_whole(path: Path, file: Any, series: Any, complaints: list[logging.LogRecord]) -> None:
-    """tifffile reads what it can of a damaged file and fills the rest with zeros; we refuse."""
-    if series is None:
-        raise FileError(f"{path} is cut off or damaged: it holds no image.")
-    if series.kind == "ome" and any("failed to read" in c.getMessage() for c in complaints):
-        names = [n for n in tiff_metadata.member_files(file) if not path.with_name(n).exists()]
-        part = f"{', '.join(names[:3])} is missing" if names else "a file is damaged"
-        raise FileError(f"{path} is part of a set in which {part}.")
-    for complaint in complaints:
-        message = complaint.getMessage().split("> ", 1)[-1]
-        if any(sign in message for sign in ("invalid page offset", "corrupt", "is missing")):
-            raise FileError(f"{path} is cut off or damaged: {message.split('. ')[0]}.")
-    if series.dataoffset is not None:
-        end, size = series.dataoffset + series.nbytes, series.parent.filehandle.size
-    else:
-        page = series[len(series) - 1]
-        end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=False)), default=0)
-        size = page.parent.filehandle.size
-    if end > size:
-        raise FileError(f"{path} is cut off: it has {size:,} bytes and should have {end:,}.")
+def _is_preview(series: Any, first: Any) -> bool:
+    if series.keyframe.is_reduced:
+        return True
+    name = series.name.lower().removesuffix(" image")
+    if series.kind in ("ome", "shaped") and name != "thumbnail":
+        # Users name these series, so the name counts only for a photograph of another size.
+        is_photograph = "S" in series.axes and series.keyframe.shape != first.keyframe.shape
+        return is_photograph and name in _PREVIEWS
+    return name in _PREVIEWS
 
 
-def _describe(
-    file: Any, number: int, series: Any, position: dict[int, int], as_labels: bool
-) -> Scene:
+def _pixels(path: Path, file: Any, series: Any, position: dict[int, int], as_labels: bool) -> Scene:
     source, page = _Source(file), series.keyframe
+    has_gaps = series.kind in ("ome", "ndtiff")
+    for resolution in series.levels:
+        if has_gaps and len({p.parent.filehandle.path for p in resolution if p is not None}) > 1:
+            resolution.dataoffset = None  # tifffile compares offsets as if they were in one file
+        tiff_damage.check_pixels(path, resolution)
     axes = list(series.axes)
     levels = [source.level(resolution) for resolution in series.levels]
     for axis in sorted(position, reverse=True):
         levels = [level.at(axis, position[axis]) for level in levels]
         del axes[axis]
+    stored = Scene("".join(_LETTERS.get(a, "?") for a in axes), tuple(levels), series.dtype)
 
-    has_samples = "S" in axes and levels[0].shape[axes.index("S")] > 1
-    is_rgb = has_samples and page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR)
-    if file.is_lsm or (file.is_imagej and series.dtype != np.uint8):
-        is_rgb = False  # both tag three channels of fluorescence as RGB
-    if has_samples and page.samplesperpixel == 2 and page.extrasamples[0]:  # grey and alpha
-        levels = [level.at(axes.index("S"), 0) for level in levels]
-        axes.remove("S")
-    stored = Scene("".join(_LETTERS.get(a, "?") for a in axes), tuple(levels), series.dtype, is_rgb)
+    if has_gaps and any(p is None for p in series):
+        outer = series.shape[: series.ndim - page.ndim]
+        present = np.reshape([p is not None for p in series], outer)
+        present = present[tuple(position.get(i, slice(None)) for i in range(len(outer)))]
+        if not present.any():
+            raise FileError(f"{path} holds no pixels for this scene: it was never acquired.")
+        stored = without_absent(stored, present)
+    if "S" in axes and page.samplesperpixel > 1:
+        stored = tiff_samples.interpreted(stored, file, page, axes.index("S"))
     if series.axes == "QYX" and series.shape[2] <= 4 < min(series.shape[:2]):
         stored = replace(stored, axes="YXC")  # an array with channels last, written as pages
     # In ImageJ and OME files, a palette or an inverted scale is only a way to display the values.
-    if not (as_labels or file.is_imagej or file.is_ome or file.is_lsm):
-        stored = _as_displayed(stored, page)
-    return tiff_metadata.annotate(stored, file, number)
-
-
-def _as_displayed(stored: Scene, page: Any) -> Scene:
-    """Resolve the kinds of picture whose stored values are not brightness."""
-    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-        palette = (page.colormap >> 8 if page.colormap.max() > 255 else page.colormap).T
-        palette = palette.astype(np.uint8)
-        if page.bitspersample > 8 or (palette == np.arange(len(palette))[:, None]).all():
-            return stored
-
-        def coloured(level: Level) -> Level:
-            return Level((*level.shape, 3), lambda key: palette[level.read(key[:-1])][..., key[-1]])
-
-        levels = tuple(map(coloured, stored.levels))
-        return Scene(stored.axes + "C", levels, palette.dtype, is_rgb=True)
-    is_cmyk = page.photometric == PHOTOMETRIC.SEPARATED and stored.axes[-1] == "C"
-    if (page.photometric == PHOTOMETRIC.MINISWHITE or is_cmyk) and stored.dtype.kind in "bu":
-        white = 2**page.bitspersample - 1
-
-        def inverted(level: Level) -> Level:
-            def read_colour(key: tuple[slice, ...]) -> Array:
-                light = 1 - level.read((*key[:-1], slice(0, 4))) / white
-                return np.asarray(white * light[..., :3] * light[..., 3:] + 0.5)[..., key[-1]]
-
-            if is_cmyk:
-                return Level((*level.shape[:-1], 3), read_colour)
-            return Level(level.shape, lambda key: white - level.read(key))
-
-        return replace(stored, levels=tuple(map(inverted, stored.levels)), is_rgb=is_cmyk)
-    return stored
+    if as_labels or file.is_imagej or file.is_ome or file.is_lsm:
+        return stored
+    return tiff_samples.as_displayed(stored, page)
 
 
 class _Source:
@@ -164,8 +132,8 @@ class _Source:
 
         def read(key: tuple[slice, ...]) -> Array:
             if series.dataoffset is not None and series.transform is None:
-                dtype = series.dtype.newbyteorder(series.parent.byteorder)
-                path = series.parent.filehandle.path
+                holder = series.keyframe.parent  # in a set, not the file that was opened
+                dtype, path = series.dtype.newbyteorder(holder.byteorder), holder.filehandle.path
                 return np.array(np.memmap(path, dtype, "r", series.dataoffset, series.shape)[key])
             with self._lock:
                 is_whole = math.prod(part.stop - part.start for part in key) == series.size
@@ -173,20 +141,3 @@ class _Source:
             return block
 
         return Level(series.shape, read)
-
-
-@contextmanager
-def _complaints() -> Iterator[list[logging.LogRecord]]:
-    """Collect what tifffile logs on this thread, in place of printing it."""
-    records, thread = [], threading.get_ident()
-
-    def keep(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            records.append(record)
-        return record.thread != thread
-
-    tifffile.logger().addFilter(keep)
-    try:
-        yield records
-    finally:
-        tifffile.logger().removeFilter(keep)

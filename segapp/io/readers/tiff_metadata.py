@@ -1,34 +1,43 @@
 """Pixel size, channel names and colours, from wherever each dialect of TIFF keeps them."""
 
-import re
 from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import Any
 from xml.etree import ElementTree
 
 from segapp.core.image import Colour, Scene
+from segapp.core.volume import PixelSize
+from segapp.io.readers import tiff_vendors
 from segapp.io.readers.common import micrometres
 
-_UNITS = {2: 25_400.0, 3: 1e4, 4: 1e3, 5: 1.0}  # micrometres in each ResolutionUnit
+_CENTIMETRE = 3
+_UNITS = {2: 25_400.0, _CENTIMETRE: 1e4, 4: 1e3, 5: 1.0}  # micrometres in each ResolutionUnit
 _FINEST_PRINT = 2400  # dpi; up to here a resolution is for paper or screens
+_TIFFFILE_AS_IMAGEJ = "1.11a"  # the version that tifffile claims
+_MOST_ANISOTROPY = 1000
 
 
-def annotate(stored: Scene, file: Any, series_number: int) -> Scene:
-    series = file.series[series_number]
-    if series.kind == "ome":
-        return _ome(stored, file, series_number)
+def annotate(stored: Scene, file: Any, series: Any) -> Scene:
+    page = series.keyframe
+    if "<OME" in page.description and "<Image" in page.description:
+        stored = stored.noting(
+            "The file's OME description is faulty, so its axes and calibration are not used."
+        )
     if file.is_lsm:
         return _lsm(stored, file.lsm_metadata)
     if file.is_imagej and file.imagej_metadata:
-        return _imagej(stored, file.imagej_metadata, series.keyframe)
-    page = series.keyframe
-    if file.is_svs and (match := re.search(r"MPP *= *([\d.]+)", page.description)):
-        return replace(stored, pixel_size_um=(None, float(match[1]), float(match[1])))
+        return _imagej(stored, file.imagej_metadata, page)
+    if series.kind == "qpi":
+        stored = _qptiff(stored, series)
+    z, y, x = tiff_vendors.pixel_size(file, page)
+    if not x:
+        y, x = _resolution(page)
+    return replace(stored, pixel_size_um=(z, y, x))
+
+
+def _resolution(page: Any) -> tuple[float | None, float | None]:
     unit = _UNITS.get(page.resolutionunit, 0.0)
     y, x = (unit * step if step else 0.0 for step in _steps(page))
-    if 0 < x < 25_400 / _FINEST_PRINT * 0.999 and (x, page.resolutionunit) != (1e4, 3):
-        return replace(stored, pixel_size_um=(None, y, x))
-    return stored
+    return (y, x) if 0 < x < 25_400 / _FINEST_PRINT * 0.999 else (None, None)
 
 
 def _steps(page: Any) -> tuple[float | None, float | None]:
@@ -38,12 +47,28 @@ def _steps(page: Any) -> tuple[float | None, float | None]:
     return y, x
 
 
-def _imagej(stored: Scene, metadata: dict[str, Any], page: Any) -> Scene:
+def imagej_pixel_size(metadata: dict[str, Any], page: Any) -> PixelSize:
+    # ImageJ omits a unit that is the same as X's.
     unit = str(metadata.get("unit", ""))
+    z = micrometres(metadata.get("spacing"), str(metadata.get("zunit", unit)))
+    if unit == "um" and page.resolutionunit == _CENTIMETRE:  # Micro-Manager's way
+        unit = "cm"
     y, x = _steps(page)
-    # ImageJ omits a spacing of 1, and a unit that is the same as X's.
-    z = micrometres(metadata.get("spacing", 1.0), str(metadata.get("zunit", unit)))
-    size = z, micrometres(y, str(metadata.get("yunit", unit))), micrometres(x, unit)
+    return z, micrometres(y, str(metadata.get("yunit", unit))), micrometres(x, unit)
+
+
+def _omitted_step(metadata: dict[str, Any], x: float | None) -> float | None:
+    """ImageJ itself omits a spacing of 1. Where tifffile omits one, nobody gave it any."""
+    if "spacing" in metadata or str(metadata.get("ImageJ")) == _TIFFFILE_AS_IMAGEJ:
+        return None
+    z = micrometres(1, str(metadata.get("zunit", metadata.get("unit", ""))))
+    return z if z and x and 1 / _MOST_ANISOTROPY < z / x < _MOST_ANISOTROPY else None
+
+
+def _imagej(stored: Scene, metadata: dict[str, Any], page: Any) -> Scene:
+    size = imagej_pixel_size(metadata, page)
+    if "Z" in stored.axes and (z := _omitted_step(metadata, size[2])):
+        size = z, size[1], size[2]
     tables = metadata.get("LUTs", [])
     tables = tables if isinstance(tables, list) else [tables]
     colours = tuple((int(t[0, -1]), int(t[1, -1]), int(t[2, -1])) for t in tables)
@@ -55,7 +80,6 @@ def _imagej(stored: Scene, metadata: dict[str, Any], page: Any) -> Scene:
     # ImageJ calls the pages of any plain stack slices, whatever they are.
     is_plain = "Z" in stored.axes and not metadata.get("hyperstack") and "spacing" not in metadata
     axes = stored.axes.replace("Z", "?") if is_plain else stored.axes
-    size = (None, *size[1:]) if "spacing" not in metadata else size
     return replace(
         stored, axes=axes, pixel_size_um=size, channel_names=names, channel_colours=colours
     )
@@ -72,38 +96,22 @@ def _lsm(stored: Scene, metadata: dict[str, Any]) -> Scene:
     )
 
 
-def _ome(stored: Scene, file: Any, series_number: int) -> Scene:
-    pixels = ElementTree.fromstring(file.ome_metadata).findall("{*}Image/{*}Pixels")[series_number]
-    z, y, x = (
-        micrometres(pixels.get(f"PhysicalSize{a}"), pixels.get(f"PhysicalSize{a}Unit", "um"))
-        for a in "ZYX"
-    )
-    channels = pixels.findall("{*}Channel")
+def _qptiff(stored: Scene, series: Any) -> Scene:
+    """Each channel is a page with a description of its own."""
+    try:
+        pages = [ElementTree.fromstring(page.description) for page in series]
+    except ElementTree.ParseError:
+        return stored
     return replace(
         stored,
-        pixel_size_um=(z, y, x),
-        channel_names=tuple(channel.get("Name") for channel in channels),
-        channel_colours=tuple(_packed_colour(channel.get("Color")) for channel in channels),
+        channel_names=tuple(p.findtext("Biomarker") or p.findtext("Name") for p in pages),
+        channel_colours=tuple(_listed_colour(p.findtext("Color", "")) for p in pages),
     )
 
 
-def _packed_colour(text: str | None) -> Colour | None:
-    """OME's signed 32-bit RGBA."""
-    if text is None:
+def _listed_colour(text: str) -> Colour | None:
+    try:
+        red, green, blue = map(int, text.split(","))
+    except ValueError:
         return None
-    red, green, blue, _ = (int(text) % 2**32).to_bytes(4)
     return red, green, blue
-
-
-def describing_file(file: Any) -> str | None:
-    """The name of the file that holds the OME-XML, if this one only points to it."""
-    if not file.is_ome or "BinaryOnly" not in file.ome_metadata:
-        return None
-    pointer = ElementTree.fromstring(file.ome_metadata).find("{*}BinaryOnly")
-    return None if pointer is None else PureWindowsPath(pointer.get("MetadataFile", "")).name
-
-
-def member_files(file: Any) -> list[str]:
-    """The names of all the files in an OME set."""
-    members = ElementTree.fromstring(file.ome_metadata).iterfind(".//{*}UUID[@FileName]")
-    return sorted({PureWindowsPath(member.attrib["FileName"]).name for member in members})

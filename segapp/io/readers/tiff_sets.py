@@ -11,6 +11,8 @@ from segapp.core.errors import FileError
 from segapp.io.readers import micromanager
 from segapp.io.readers.tiff_damage import complaints
 
+_COMPANIONS = ".ome", ".xml"
+
 
 def members(path: Path) -> set[Path]:
     """The files that exist of the set that `path` belongs to."""
@@ -26,14 +28,29 @@ def members(path: Path) -> set[Path]:
             names = {entry[1] for entry in tifffile.read_ndtiff_index(index)}
             found = {index, *(path.with_name(name) for name in names)}
         elif file.is_ome:
-            describing, xml = ome_description(path, file)
-            found = {describing, *ome_members(describing, xml)}
+            describing, xml = _ome_description(path, file)
+            found = {describing, *_ome_members(describing, xml)}
         else:
             return {path}
     return {path, *(member for member in found if member.is_file())}
 
 
-def ome_description(path: Path, file: Any) -> tuple[Path, str]:
+def open_set(path: Path) -> Any:
+    """Open a TIFF, or the file that describes the OME set of which it is a part."""
+    file = tifffile.TiffFile(path)
+    if not file.is_ome:
+        return file
+    with file:
+        describing, xml = _ome_description(path, file)
+    missing = sorted(m.name for m in _ome_members(describing, xml) if not m.exists())
+    if missing:
+        raise FileError(f"{path} is part of a set in which {', '.join(missing[:3])} is missing.")
+    if describing.suffix.lower() in _COMPANIONS:
+        return tifffile.TiffFile(path, omexml=xml)
+    return tifffile.TiffFile(describing)
+
+
+def _ome_description(path: Path, file: Any) -> tuple[Path, str]:
     """The file that holds the OME-XML, to which `file` may only point, and that XML."""
     xml: str = file.ome_metadata
     pointer = ElementTree.fromstring(xml).find("{*}BinaryOnly") if "BinaryOnly" in xml else None
@@ -42,17 +59,20 @@ def ome_description(path: Path, file: Any) -> tuple[Path, str]:
     describing = path.with_name(PureWindowsPath(pointer.get("MetadataFile", "")).name)
     if not describing.exists():
         raise FileError(f"{path} is part of a set whose first file, {describing.name}, is missing.")
-    if describing.suffix.lower() in (".ome", ".xml"):
+    if describing.suffix.lower() in _COMPANIONS:
         return describing, describing.read_text("utf-8")
     with tifffile.TiffFile(describing) as first:
         return describing, first.ome_metadata or ""
 
 
-def ome_members(describing: Path, xml: str) -> set[Path]:
+def _ome_members(describing: Path, xml: str) -> set[Path]:
     """The other files that the XML names. A file knows itself by UUID, as it may be renamed."""
     if "FileName" not in xml:
         return set()
-    root = ElementTree.fromstring(xml)
+    try:
+        root = ElementTree.fromstring(xml)
+    except ElementTree.ParseError:  # the file is then read as a plain TIFF, with a note
+        return set()
     return {
         Path(os.path.normpath(describing.parent / member.attrib["FileName"]))
         for member in root.iterfind(".//{*}UUID[@FileName]")

@@ -23,12 +23,16 @@ def write(path: Path, mask: MaskExport) -> None:
         archive.comment = mask.record.encode()[:65_535]
         for t, z, plane in mask.planes():
             checkpoint()
-            place = f"-t{t + 1}" * ("T" in mask.axes) + f"-z{z + 1}" * ("Z" in mask.axes)
+            # Positions count from 1, and 0 means every plane.
+            positions = {axis: i + 1 for axis, i in (("T", t), ("Z", z)) if axis in mask.axes}
+            place = "".join(f"-{axis.lower()}{i}" for axis, i in positions.items())
             for label, polygons in outlines(plane):
                 roi = _roi([ring for polygon in polygons for ring in polygon])
                 roi.name = f"{label:04}{place}"
-                if place:  # positions count from 1, and 0 means every plane
-                    roi.z_position, roi.t_position = z + 1, t + 1
+                if "Z" in positions:
+                    roi.z_position, roi.t_position = z + 1, positions.get("T", 0)
+                if len(positions) == 1:  # ImageJ ignores Z and T on a stack with one such axis
+                    (roi.position,) = positions.values()
                 archive.writestr(f"{roi.name}.roi", roi.tobytes())
 
 
