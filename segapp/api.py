@@ -1,26 +1,29 @@
 """The public calls."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segapp.batch.frames import Series, segment_frames
+from segapp.analysis.channels import with_one_channel
+from segapp.analysis.frame import Frame
+from segapp.analysis.layers import Analysis, analyse_film, analyse_frame, check_layers
+from segapp.analysis.result import Result
+from segapp.analysis.samples import samples_from_array, samples_from_file
+from segapp.analysis.series import Series
 from segapp.core.arrays import Ints
 from segapp.core.derived import flattened
 from segapp.core.errors import ImageError
 from segapp.core.image import Image, Stack
 from segapp.core.model import Model
-from segapp.core.project import Entry, Project, Source
+from segapp.core.project import ImageLayer
 from segapp.core.settings import Settings
 from segapp.engine.modes import make_pipeline
-from segapp.engine.pipeline import Pipeline
-from segapp.engine.result import Result
 from segapp.io.arrays import array_image, as_pixel_size
-from segapp.io.labels import as_labels, read_labels
-from segapp.io.methods import check_mode, load_method
+from segapp.io.methods import check_mode, load_layers, load_method
 from segapp.io.opening import open_image
 
 PathLike = str | os.PathLike[str]
@@ -37,49 +40,53 @@ def segment(
     model: Model | PathLike | None = None,
     area: ArrayLike | None = None,
     t: int | None = None,
+    tile: int | None = None,
     **overrides: object,
 ) -> Result:
-    """Segment an image.
+    """Segment an image of any size.
 
     Parameters
     ----------
-    source
-        An array, a path or an opened image. An array is YX, or YXC with up to 4 channels, unless
-        `axes` says otherwise.
-    settings
-        A `Settings`, a preset's name such as "nuclei", or a recipe's path. Keywords override it.
-    spacing
+    source : array, path or Image
+        An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise.
+    settings : Settings, str or path, optional
+        Settings, a preset's name such as "nuclei", or a recipe's path.
+    axes : str, optional
+        One of T, Z, Y, X and C for each axis, in place of the file's.
+    spacing : sequence of float, optional
         Pixel size in micrometres, (Y, X) or (Z, Y, X), in place of the file's.
-    rgb
+    rgb : bool, optional
         Whether three channels are colour. A file says which; an array is RGB if it is uint8.
-    model
-        A taught model or its path. It brings its own mode and settings.
-    area
+    model : Model or path, optional
+        A taught model. It brings its own mode and settings.
+    area : array of bool, optional
         True at the (Y, X) pixels to analyse. The rest get label 0 and count for nothing.
-    t
+    t : int, optional
         Which frame of a time series.
+    tile : int, optional
+        Work in tiles of so many pixels across, even if the image fits in memory.
+    **overrides
+        Any settings, in place of those of `settings`.
+
+    Returns
+    -------
+    Result
 
     Examples
     --------
     >>> from skimage import data
-    >>> result = segment(data.cell(), n_clusters=2)
+    >>> result = segapp.segment(data.cell(), n_clusters=2)
     >>> result.labels.shape, int(result.labels.max())
     ((660, 550), 2)
     """
-    project = _method(settings, model, overrides)
+    layer = _layer(settings, model, overrides)
     image = _as_image(source, axes, spacing, rgb)
     if t is None and image.sizes["T"] > 1:
         raise ImageError(
             f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=, or use "
             "segment_series."
         )
-    volume = image.volume(t or 0).within(None if area is None else np.asarray(area, bool))
-    with image.naming_errors():
-        return Result(
-            image,
-            make_pipeline(volume, project.settings, project.model),
-            class_names=project.class_names,
-        )
+    return analyse_frame(_frame(image, t, area, tile), [layer])[layer.spec.name]
 
 
 def segment_series(
@@ -90,17 +97,74 @@ def segment_series(
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
     model: Model | PathLike | None = None,
+    area: ArrayLike | None = None,
     stack: Stack = "3d",
+    tile: int | None = None,
     **overrides: object,
 ) -> Series:
-    """Segment every frame, and link objects through time. Arguments are as for `segment`.
+    """Segment every frame, one at a time, and link objects through time.
 
-    `stack="planes"` segments a Z-stack plane by plane, and "projection" its maximum along Z. The
-    result has `labels` with axes (T, Z, Y, X), `measure()` and `tracks`.
+    Parameters
+    ----------
+    source, settings, axes, spacing, rgb, model, area, tile, **overrides
+        As for `segment`.
+    stack : {"3d", "planes", "projection"}
+        Whether a Z-stack is segmented whole, plane by plane, or as its maximum along Z.
+
+    Returns
+    -------
+    Series
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects").labels.shape
+    (3, 1, 303, 384)
     """
-    project = _method(settings, model, overrides)
+    layer = _layer(settings, model, overrides)
     image = flattened(_as_image(source, axes, spacing, rgb), stack)
-    return segment_frames(project, Entry(Source(Path())), image)
+    return _film(_frame(image, 0, area, tile), [layer])[layer.spec.name]
+
+
+def analyze(
+    source: ImageLike,
+    recipe: Mapping[str, Any] | PathLike,
+    *,
+    axes: str | None = None,
+    spacing: Sequence[float] | None = None,
+    rgb: bool | None = None,
+    area: ArrayLike | None = None,
+    t: int | None = None,
+    tile: int | None = None,
+) -> Analysis:
+    """Segment an image into all the layers of a recipe.
+
+    Parameters
+    ----------
+    source, axes, spacing, rgb, area, tile
+        As for `segment`.
+    recipe : path or dict
+        A recipe's path, or what a recipe holds.
+    t : int, optional
+        Which frame of a time series. By default all are done, and each layer is a `Series`.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> layers = {"coins": {"mode": "objects"}, "phases": {"mode": "classes", "n_clusters": 2}}
+    >>> analysis = segapp.analyze(data.coins(), {"layers": layers})
+    >>> analysis.summary()["phases_count"]
+    2
+    """
+    layers = [ImageLayer(spec) for spec in load_layers(recipe)]
+    image = _as_image(source, axes, spacing, rgb)
+    frame = _frame(image, t, area, tile)
+    is_film = t is None and image.sizes["T"] > 1
+    return Analysis(_film(frame, layers) if is_film else analyse_frame(frame, layers))
 
 
 def teach(
@@ -112,30 +176,50 @@ def teach(
     rgb: bool | None = None,
     **overrides: object,
 ) -> Model:
-    """Learn a model from examples, for `segment(..., model=model)` and `save_model`.
+    """Learn a model from images and their labels.
 
     Parameters
     ----------
-    labels
+    images : iterable of array, path or Image
+        As `source` for `segment`.
+    labels : iterable of array or path
         For objects, a full mask of each image with 0 as background. For classes, strokes 1..K
         with 0 unmarked; the labels of a result will do, to carry its classes to other images.
-    overrides
+    mode : {"objects", "classes"}
+        What is learned.
+    axes, rgb
+        As for `segment`.
+    **overrides
         Settings, which the model keeps.
+
+    Returns
+    -------
+    Model
+        For `segment(..., model=model)` and `save_model`.
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> strokes = np.zeros(data.coins().shape, int)
+    >>> strokes[85:90, 20:360], strokes[50:58, 35:55] = 1, 2
+    >>> model = segapp.teach([data.coins()], [strokes], "classes")
+    >>> int(segapp.segment(data.coins(), model=model).labels[56, 100])
+    2
     """
-    from segapp.engine.learning.teaching import teach_model
+    from segapp.engine.evidence.teaching import teach_model
 
     settings = Settings().replace(mode=mode, **overrides)
     sources, masks = list(images), list(labels)
     if not sources or len(sources) != len(masks):
         raise ImageError(f"Teaching takes one mask per image, not {len(masks)} for {len(sources)}.")
-    examples = []
+    samples = []
     for source, mask in zip(sources, masks, strict=True):
-        volume = _as_image(source, axes, None, rgb).volume()
+        image = _as_image(source, axes, None, rgb)
         if isinstance(mask, str | os.PathLike):
-            examples.append((volume, read_labels(Path(mask), volume.shape)))
+            samples += samples_from_file(image, Path(mask))
         else:
-            examples.append((volume, as_labels(mask, volume.shape)))
-    return teach_model(examples, settings)
+            samples += samples_from_array(image, mask)
+    return teach_model(samples, settings)
 
 
 def slic(
@@ -148,21 +232,54 @@ def slic(
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
 ) -> Ints:
-    """The superpixels alone: connected, and counted from 1. Arguments are as for `segment`."""
+    """Make the superpixels alone.
+
+    Parameters
+    ----------
+    array, axes, spacing, rgb
+        As for `segment`.
+    n_segments : int or "auto"
+        About how many to make.
+    compactness : float or "auto"
+        Higher makes them squarer; lower lets them follow edges.
+    sigma : float
+        The blur beforehand, in pixels.
+
+    Returns
+    -------
+    ndarray
+        Of the image's shape. Superpixels are connected, and counted from 1.
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> 80 < int(segapp.slic(data.cell(), n_segments=100).max()) < 120
+    True
+    """
     settings = Settings().replace(n_segments=n_segments, compactness=compactness, sigma=sigma)
     volume = _as_image(array, axes, spacing, rgb).volume()
-    return Result.spatial(Pipeline(volume, settings).superpixels.runs.paint())
+    labels = make_pipeline(volume, settings).superpixels.runs.paint()
+    flat_or_stack: Ints = labels[0] if len(labels) == 1 else labels
+    return flat_or_stack
 
 
-def _method(
+def _layer(
     settings: Settings | PathLike | None,
     model: Model | PathLike | None,
     overrides: dict[str, object],
-) -> Project:
-    settings, model = load_method(settings, model)
-    settings = settings.replace(**overrides)
-    check_mode(settings, model)
-    return Project().with_method(settings, model)
+) -> ImageLayer:
+    spec = load_method(settings, model).with_settings(**overrides)
+    check_mode(spec)
+    return ImageLayer(spec)
+
+
+def _frame(image: Image, t: int | None, area: ArrayLike | None, tile: int | None) -> Frame:
+    return Frame(image, t or 0, () if area is None else np.array(area, bool), tile)
+
+
+def _film(first: Frame, layers: list[ImageLayer]) -> dict[str, Series]:
+    check_layers(layers, first)
+    return analyse_film(first, [with_one_channel(layer, first) for layer in layers])
 
 
 def _as_image(

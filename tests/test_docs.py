@@ -26,7 +26,8 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, caps
             exec(text, names)
         elif kind == "toml":
             Path("example.toml").write_text(text, "utf-8")
-            assert segapp.segment("sample_images/nuclei.tif", "example.toml").labels.any()
+            layers = segapp.analyze("sample_images/nuclei.tif", "example.toml")
+            assert all(result.labels.any() for result in layers.values())
         else:
             for example in text.split("$ segapp ")[1:]:
                 command, *shown = example.splitlines()

@@ -1,1 +1,1 @@
-"""Work on more than one frame: time series, folders and tiles."""
+"""Runs over many files: finding them, the results folder and its ledger, and workers."""

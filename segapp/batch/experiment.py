@@ -1,122 +1,156 @@
-"""Run a project over all its images, into one folder of masks and tables."""
+"""Run a project over all its images, into one folder of masks and tables.
+
+A mask that would replace another waits out of sight until the run ends. A run that is stopped, or
+fails, thus leaves the last one's masks and tables as they were, and the next goes on from it.
+"""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from segapp.batch import ledger
-from segapp.batch.jobs import Job, Report, run_job
-from segapp.batch.naming import output_stems
-from segapp.batch.workers import Workers
-from segapp.core.errors import FileError, SegappError
+from segapp.analysis.parallel import Workers
+from segapp.batch.finishing import drafts_of, file_record, finish
+from segapp.batch.format_1 import adopt_format_1
+from segapp.batch.inputs import Input, Tell, inspect, must_be_in_pixels, tell_of_differences
+from segapp.batch.jobs import IMAGES_TABLE, Report, RunOptions, objects_table, run_job, tracks_table
+from segapp.batch.ledger import Ledger, opened_for_run
+from segapp.batch.planning import Planned, Planner
+from segapp.batch.records import Record
+from segapp.batch.workers import for_images
+from segapp.core.errors import FileError
 from segapp.core.progress import checkpoint
 from segapp.core.project import Entry, Project
-from segapp.io.atomic import make_folder, remove_drafts
-from segapp.io.methods import save_method
-from segapp.io.opening import may_hold_scenes, open_source
-from segapp.io.tables import save_table
+from segapp.io.atomic import check_replaceable, make_folder
 
-_TABLES = "objects", "images", "tracks"
-
-
-def with_all_scenes(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """Add an entry for each scene that has none. A bad file stays, to be reported in its turn."""
-    by_path: dict[Path, dict[int, Entry]] = {}
-    for entry in entries:
-        by_path.setdefault(entry.source.path, {})[entry.source.scene] = entry
-    for scenes in by_path.values():
-        source = next(iter(scenes.values())).source
-        try:
-            count = open_source(source).n_scenes if may_hold_scenes(source.path) else 1
-        except SegappError:
-            continue
-        for scene in range(count):
-            scenes.setdefault(scene, Entry(replace(source, scene=scene)))
-    return tuple(scenes[scene] for scenes in by_path.values() for scene in sorted(scenes))
+OnReport = Callable[[Entry, Report], object]
 
 
 def run_experiment(
     project: Project,
     folder: Path,
     workers: Workers,
-    suffix: str = ".tif",
-    on_report: Callable[[int, Report], object] = lambda index, report: None,
-    **options: Any,
-) -> list[Report]:
-    """Do what is missing or out of date, then write the tables. `options` are those of `Job`."""
-    folder, entries = folder.absolute(), project.entries
-    make_folder(folder / ledger.FOLDER)
-    remove_drafts(folder)
-    remove_drafts(folder / ledger.FOLDER)
-    keys = [(entry.source.path.resolve(), entry.source.scene) for entry in entries]
-    stems, method = output_stems(keys, ledger.known_stems(folder)), replace(project, entries=())
-    jobs = [
-        Job(
-            method,
-            replace(entry, source=replace(entry.source, path=key[0])),
-            folder / f"{stems[key]}_masks{suffix}",
-            **options,
-        )
-        for entry, key in zip(entries, keys, strict=True)
-    ]
-    if clash := {job.mask.resolve() for job in jobs} & {path for path, _ in keys}:
-        raise FileError(
-            f"{clash.pop()} is an input, and would be overwritten. Choose another folder."
-        )
-    for name in _TABLES:  # until this run ends, no table is true
-        (folder / f"{name}.csv").unlink(missing_ok=True)
-    save_method(folder / "recipe.toml", project.settings, project.model)
+    options: RunOptions,
+    on_report: OnReport,
+    tell: Tell,
+) -> list[tuple[Entry, Report]]:
+    """Do what is missing or out of date. `tell` gets what the user should know of the whole run."""
+    make_folder(folder)
+    inputs = inspect(project, options, workers.here)
+    reports = {i: Report("failed", found.fault) for i, found in enumerate(inputs) if found.fault}
+    for index, report in reports.items():
+        on_report(inputs[index].entry, report)
+    if usable := [index for index in range(len(inputs)) if index not in reports]:
+        with opened_for_run(folder.absolute()) as ledger:
+            run = _Run(project, [inputs[index] for index in usable], ledger, on_report, tell)
+            run.make_masks(workers, options)
+            run.finish([inputs[index] for index in reports])
+        reports |= dict(zip(usable, run.reports(), strict=True))
+    return [(found.entry, reports[index]) for index, found in enumerate(inputs)]
 
-    reports: dict[int, Report] = {}
-    start = time.monotonic()
 
-    def receive(index: int, report: Report) -> None:
-        if report.status != "large":
-            reports[index] = report
-            on_report(index, report)
-            done, left = len(reports), len(jobs) - len(reports)
-            seconds = (time.monotonic() - start) / done * left
+class _Run:
+    def __init__(
+        self, project: Project, inputs: list[Input], ledger: Ledger, on_report: OnReport, tell: Tell
+    ) -> None:
+        self._project, self._inputs, self._ledger = project, inputs, ledger
+        self._on_report, self._tell = on_report, tell
+        self._plan: list[Planned] = []
+
+    def reports(self) -> list[Report]:
+        return [planned.report for planned in self._plan if planned.report]
+
+    def make_masks(self, workers: Workers, options: RunOptions) -> None:
+        inputs, ledger = self._inputs, self._ledger
+        adopt_format_1(ledger)
+        self._check_tables()
+        in_pixels = must_be_in_pixels(inputs, self._tell)
+        tell_of_differences(inputs, self._tell)
+        self._tell_of_approval()
+        self._plan = Planner(inputs, self._project.identity, ledger, options, in_pixels).plan()
+        due = [index for index, planned in enumerate(self._plan) if planned.report is None]
+        for found, planned in zip(inputs, self._plan, strict=True):
+            if planned.report:
+                self._on_report(found.entry, planned.report)
+
+        start, done = time.monotonic(), 0
+
+        def receive(index: int, outcome: Record | Report) -> None:
+            nonlocal done
+            self._receive(index, outcome)
+            done += 1
+            seconds = (time.monotonic() - start) / done * (len(due) - done)
             wait = f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"
-            checkpoint(f"{done:,} of {len(jobs):,} images, about {wait} left", done / len(jobs))
+            checkpoint(f"{done:,} of {len(due):,} images, about {wait} left", done / len(due))
 
-    workers.each(run_job, jobs, receive, are_small=True)
-    for index in sorted(set(range(len(jobs))) - set(reports)):
-        receive(index, run_job(jobs[index], workers))
-    ordered = [reports[index] for index in range(len(jobs))]
-    _write_tables(folder, jobs, ordered)
-    return ordered
+        small = [index for index in due if not inputs[index].is_tiled]
+        with for_images(workers, len(small)) as pool:
+            for number, outcome in pool.as_completed(run_job, [self._plan[i].job for i in small]):
+                receive(small[number], outcome)
+        for index in (index for index in due if inputs[index].is_tiled):  # these share out tiles
+            receive(index, run_job(self._plan[index].job, workers))
+
+    def finish(self, refused: list[Input]) -> None:
+        ledger = self._ledger
+        for index, planned in enumerate(self._plan):
+            try:  # someone may have drawn on a mask while the run went on
+                for name in planned.job.outputs.names if planned.is_staged else ():
+                    ledger.check_free(name)
+            except FileError as error:
+                self._receive(index, Report("failed", str(error)))
+        outcomes = list(zip(self._inputs, self._plan, strict=True))
+        failed = [found.entry.source for found in refused]
+        failed += [found.entry.source for found, planned in outcomes if not planned.record]
+        known = {(w.origin.path, w.origin.scene) for w in ledger.present() if w.origin}
+        has_lost_images = any((str(s.path.resolve()), s.scene) in known for s in failed)
+        if done := [planned for planned in self._plan if planned.record]:
+            finish(ledger, done, self._project.layers, has_lost_images, self._tell)
+
+    def _check_tables(self) -> None:
+        """Refuse now what would be refused at the end."""
+        layers, tables = self._project.layers, [IMAGES_TABLE]
+        has_films = any(found.frame_count > 1 for found in self._inputs)
+        for layer in layers:
+            tables.append(objects_table(layer.name, len(layers)))
+            if has_films and layer.traits.has_background:
+                tables.append(tracks_table(layer.name, len(layers)))
+        for name in tables:
+            self._ledger.check_free(name)
+            check_replaceable(self._ledger.folder / name)
+
+    def _tell_of_approval(self) -> None:
+        specs = list(self._project.layers)
+        frozen = [found for found in self._inputs if [x.spec for x in found.layers] != specs]
+        if frozen:
+            self._tell(
+                f"Approved images keep the settings that they were approved with: {len(frozen)} "
+                f"here, first {frozen[0].name}."
+            )
+
+    def _receive(self, index: int, outcome: Record | Report) -> None:
+        planned = self._plan[index]
+        job = planned.job
+        if isinstance(outcome, Report):
+            report = outcome
+            self._plan[index] = Planned(job, report)
+        else:
+            report = Report("done", planned.remark, outcome.count, outcome.doubt)
+            must_wait = any((job.folder / name).exists() for name in outcome.files)
+            if not must_wait:
+                self._ledger.publish(drafts_of(job, outcome))
+                file_record(job)
+            self._plan[index] = replace(planned, report=report, record=outcome, is_staged=must_wait)
+        self._on_report(self._inputs[index].entry, report)
 
 
-def _write_tables(folder: Path, jobs: list[Job], reports: list[Report]) -> None:
-    """Only one image's measurements are held at a time."""
-    done = [pair for pair in zip(jobs, reports, strict=True) if pair[1].status != "failed"]
-
-    def parts(kind: str) -> Iterator[dict[str, Any]]:
-        for job, report in done:
-            source = job.entry.source
-            origin = {"image": source.path.name, "scene": source.scene, "mask": job.mask.name}
-            is_corrected = bool(job.entry.edits) or report.status == "kept"
-            review = {"corrected": is_corrected, "approved": job.entry.approved}
-            for part in ledger.read_measured(job.mask).parts()[kind]:
-                yield origin | part | review
-
-    for kind in _TABLES:
-        if names := {name: None for _, report in done for name in report.columns[kind]}:
-            review = ["corrected", "approved"] if kind == "images" else []
-            columns = ["image", "scene", "mask", *names, *review]
-            save_table(folder / f"{kind}.csv", parts(kind), columns)
-
-
-def by_doubt(reports: dict[int, Report]) -> dict[int, float]:
+def by_doubt(reports: list[Report]) -> list[float]:
     """How much each image needs a look: for its doubtful objects, or for an odd count."""
-    counts = np.log1p([report.count for report in reports.values()])
+    counts = np.log1p([report.count for report in reports])
     spread = max(1.5 * float(np.median(np.abs(counts - np.median(counts)))), 0.2)
     strangeness = np.abs(counts - np.median(counts)) / spread
-    return {
-        index: 2.0 if report.status == "failed" else max(report.doubt, min(float(strange) / 6, 1))
-        for (index, report), strange in zip(reports.items(), strangeness, strict=True)
-    }
+    return [
+        2.0 if report.status == "failed" else max(report.doubt, min(float(strange) / 6, 1))
+        for report, strange in zip(reports, strangeness, strict=True)
+    ]

@@ -1,125 +1,166 @@
-"""The work on one image of a run."""
+"""The work on one image of a run. It writes only into a folder of its own, out of sight."""
 
-import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from segapp.batch import ledger
-from segapp.batch.frames import Measured, segment_frames
-from segapp.batch.slides import is_large
-from segapp.batch.workers import Workers
-from segapp.core.errors import FileError, SegappError
-from segapp.core.image import Image
+from segapp.analysis.channels import with_one_channel
+from segapp.analysis.frame import Frame
+from segapp.analysis.layers import analyse_film, side_by_side
+from segapp.analysis.parallel import Workers
+from segapp.analysis.saving import save_first_view, series_mask
+from segapp.analysis.series import Series
+from segapp.batch.ledger import HIDDEN, Origin
+from segapp.batch.naming import Outputs
+from segapp.batch.records import Record, digest, write_record
+from segapp.core.edits import Outline
+from segapp.core.errors import SegappError, WorkersLost, WriteError
 from segapp.core.progress import Cancelled
-from segapp.core.project import Entry, Project
-from segapp.engine.result import Result
+from segapp.core.project import ImageLayer
+from segapp.core.source import Source
+from segapp.io.atomic import make_folder, remove
 from segapp.io.fingerprint import fingerprint
 from segapp.io.masks import write_mask
 from segapp.io.opening import open_source
-from segapp.io.projects import verify
+
+IMAGES_TABLE = "images.csv"
 
 
 @dataclass(frozen=True)
-class Job:
-    project: Project
-    """Without its entries, so that a job stays small."""
-    entry: Entry
-    mask: Path
+class RunOptions:
+    suffix: str = ".tif"
     tile: int | None = None
     for_napari: bool = False
     with_figure: bool = False
+    with_all_scenes: bool = True
 
 
 @dataclass(frozen=True)
 class Report:
-    status: Literal["done", "unchanged", "kept", "failed", "large"]
-    """Kept is a corrected mask that this run would have replaced. Large awaits tiling."""
+    status: Literal["done", "unchanged", "kept", "failed"]
+    """Kept is a mask with someone's work in it, which this run would have made without that."""
     message: str = ""
     count: int = 0
     doubt: float = 0.0
-    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Of each kind of table."""
 
 
-def run_job(job: Job, tile_workers: Workers | None = None) -> Report:
-    """Whatever goes wrong with one image is reported, so that the rest go on."""
+@dataclass(frozen=True)
+class Job:
+    """Plain values, so that it can travel to another machine."""
+
+    source: Source
+    area: tuple[Outline, ...]
+    layers: tuple[ImageLayer, ...]
+    options: RunOptions
+    in_pixels: bool
+    scene_name: str | None
+    """None if the run's tables have no such column."""
+    folder: Path
+    outputs: Outputs
+    origin: Origin
+    record: Record
+    """As far as it is known beforehand."""
+
+    @property
+    def record_path(self) -> Path:
+        return self.folder / HIDDEN / "records" / f"{digest(*self.outputs.masks.values())}.zip"
+
+    @property
+    def stage(self) -> Path:
+        """Where the job's files, and then its record, wait to be put in place."""
+        return self.folder / HIDDEN / "staged" / self.record_path.stem
+
+    @property
+    def staged_record_path(self) -> Path:
+        return self.stage / self.record_path.name
+
+
+def run_job(job: Job, workers: Workers | None = None) -> Record | Report:
+    """What goes wrong with one image is reported, so that the rest go on."""
     try:
-        return _run(job, tile_workers)
-    except Cancelled:
+        return _run(job, workers)
+    except (Cancelled, WorkersLost):
         raise
     except SegappError as error:
-        return Report("failed", str(error))
+        remove(job.stage)
+        message = str(error).replace(str(job.stage), str(job.folder))
+        if isinstance(error, WriteError):  # the rest would fare no better
+            raise WriteError(message) from None
+        return Report("failed", message)
     except Exception as error:
-        return Report("failed", f"{job.entry.source.path}: {error!r}")
+        return Report("failed", f"{job.source.path}: {error!r}")
 
 
-def _run(job: Job, tile_workers: Workers | None) -> Report:
-    entry, source = job.entry, job.entry.source
-    known = ledger.read_record(job.mask)
-    key = ledger.job_key(
-        job.project, entry, verify(entry), job.tile, job.for_napari, job.with_figure
+def _run(job: Job, workers: Workers | None) -> Record:
+    first = Frame(open_source(job.source), 0, job.area, job.options.tile, job.source)
+    layers = [with_one_channel(layer, first) for layer in job.layers]
+    with first.image.naming_errors():
+        done = analyse_film(first, layers, workers, job.in_pixels)
+    remove(job.stage)
+    make_folder(job.stage)
+    for layer, name in job.outputs.masks.items():
+        write_mask(job.stage / name, series_mask(done[layer], job.options.for_napari))
+    for layer, name in job.outputs.figures.items():
+        save_first_view(job.stage / name, done[layer])
+    main = next(iter(done.values()))
+    record = replace(
+        job.record,
+        files={name: fingerprint(job.stage / name) for name in job.outputs.names},
+        count=round(np.mean([frame.summary["count"] for frame in main.frames])),
+        doubt=_typical_doubt(main),
     )
-    if job.mask.exists():
-        if known is None or known.mask not in ("", fingerprint(job.mask)):
-            raise FileError(
-                f"{job.mask} was made or changed elsewhere, so it is not overwritten for "
-                f"{source.path.name}. Move it away, or choose another folder."
-            )
-        if known.key == key:
-            return _report("unchanged", "", ledger.read_measured(job.mask))
-        if known.is_corrected and not entry.fingerprint:  # only a project may redo it
-            message = f"{job.mask} was corrected by hand, and is kept."
-            return _report("kept", message, ledger.read_measured(job.mask))
-    image = open_source(source)
-    is_tiled = job.tile is not None or is_large(image)
-    if is_tiled and tile_workers is None:
-        return Report("large")
-
-    record = ledger.Record(str(source.path.resolve()), source.scene)
-    ledger.write_record(job.mask, record)
-    if job.mask.is_dir():
-        shutil.rmtree(job.mask)
-    job.mask.unlink(missing_ok=True)  # an old result must not pass for the new one
-    measured = export_entry(job, image, tile_workers if is_tiled else None)
-    record = replace(record, key=key, mask=fingerprint(job.mask), is_corrected=bool(entry.edits))
-    ledger.write_record(job.mask, record, measured)
-    return _report("done", " ".join(f"{source.path}: {note}" for note in image.notes), measured)
+    return write_record(job.staged_record_path, record, _tables(job, done))
 
 
-def export_entry(
-    job: Job, image: Image, tile_workers: Workers | None, known: Mapping[int, Result] | None = None
-) -> Measured:
-    """Write one image's mask: in tiles if there are workers for them."""
-    if tile_workers is not None:
-        from segapp.batch.tiled import segment_tiled
+def _tables(job: Job, done: Mapping[str, Series]) -> dict[str, Iterable[Mapping[str, Any]]]:
+    image = {"image": job.source.path.name, "scene": job.source.scene}
+    named = {} if job.scene_name is None else {"scene_name": job.scene_name}
 
-        return segment_tiled(job.project, job.entry, image, job.mask, tile_workers, job.tile)
-    series = segment_frames(job.project, job.entry, image, known)
-    write_mask(job.mask, series.mask(job.for_napari), [image.path])
-    if job.with_figure:
-        from segapp.io.figure import save_overlay
+    def rows(layer: str, parts: Iterable[Mapping[str, Any]]) -> Iterable[Mapping[str, Any]]:
+        return ({**image, "mask": job.outputs.masks[layer], **part, **named} for part in parts)
 
-        path = job.mask.with_name(job.mask.stem.removesuffix("_masks") + "_overlay.png")
-        save_overlay(
-            path,
-            image,
-            series.labels[0, 0 if image.planes_per_time > 1 else image.sizes["Z"] // 2],
-            series.mask().record,
-        )
-    return series.measured
+    tables: dict[str, Iterable[Mapping[str, Any]]] = {}
+    for layer, series in done.items():
+        tables[objects_table(layer, len(done))] = rows(layer, series.tables())
+        if series.tracks:
+            tables[tracks_table(layer, len(done))] = rows(layer, [series.tracks])
+    count = len(next(iter(done.values())).frames)
+    tables[IMAGES_TABLE] = ({**image, **_frame_row(job, done, i), **named} for i in range(count))
+    return tables
 
 
-def _report(
-    status: Literal["done", "unchanged", "kept"], message: str, measured: Measured
-) -> Report:
-    doubts = np.nan_to_num(
-        np.concatenate([table.get("doubt", np.zeros(0)) for table in measured.tables])
-    )
-    count = round(np.mean([summary["count"] for summary in measured.summaries]))
-    doubt = float(np.sqrt((doubts**2).mean())) if len(doubts) else 0.0
-    columns = {kind: tuple(parts[0]) if parts else () for kind, parts in measured.parts().items()}
-    return Report(status, message, count, doubt, columns)
+def objects_table(layer: str, layer_count: int) -> str:
+    return f"{layer}.csv" if layer_count > 1 else "objects.csv"
+
+
+def tracks_table(layer: str, layer_count: int) -> str:
+    return f"{layer}_tracks.csv" if layer_count > 1 else "tracks.csv"
+
+
+def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, Any]:
+    def joined(rows: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        return side_by_side(rows) if len(rows) > 1 else next(iter(rows.values()))
+
+    frames = {layer: series.frames[number] for layer, series in done.items()}
+    masks = job.outputs.masks
+    z, _, x = next(iter(done.values())).image.pixel_size
+    return {
+        **joined({n: {"mask": masks[n], **f.place, **f.summary} for n, f in frames.items()}),
+        "corrected": any(frame.is_corrected for frame in frames.values()),
+        "approved": all(layer.is_approved for layer in job.layers),
+        **joined({name: frame.used for name, frame in frames.items()}),
+        "um_per_pixel": x or "",
+        **({"um_per_plane": z} if z else {}),
+    }
+
+
+def _typical_doubt(series: Series) -> float:
+    """The root of the mean square, in which a few very doubtful objects show."""
+    squares = count = 0.0
+    for frame in series.frames:
+        doubts = np.nan_to_num(frame.table().get("doubt", np.zeros(0)))
+        squares, count = squares + float(doubts @ doubts), count + len(doubts)
+    return float(np.sqrt(squares / max(count, 1)))

@@ -1,111 +1,139 @@
-"""What an output folder remembers of each image, so that a run can resume and loses no work."""
+"""A results folder, and its ledger of what segapp has written there.
 
-import hashlib
+Only a file that the ledger lists, with the contents that it lists, is ever replaced.
+"""
+
 import json
-from dataclasses import asdict, dataclass, replace
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from filelock import FileLock, Timeout
 
-from segapp.batch.frames import Measured
-from segapp.core.errors import FileError
-from segapp.core.project import Entry, Project
-from segapp.engine.measure import Table
-from segapp.io.archive import Packer, Unpacker, read_archive, write_archive
-from segapp.io.methods import method_record
+from segapp.core.errors import FileError, WriteError
+from segapp.io.atomic import (
+    check_replaceable,
+    make_folder,
+    put_in_place,
+    remove,
+    reporting_refusal,
+    writing,
+)
+from segapp.io.fingerprint import fingerprint
 
-FOLDER = ".segapp"
-_FORMAT, _MOST_BYTES = 1, 32 << 30
+HIDDEN = ".segapp"
 
 
 @dataclass(frozen=True)
-class Record:
+class Origin:
+    """The image that a mask or a figure is of."""
+
     path: str
     scene: int
-    key: str = ""
-    """Of all that went into the mask. Empty while it is being made."""
-    mask: str = ""
-    """The mask's fingerprint."""
-    is_corrected: bool = False
+    fingerprint: str
+    stem: str
+    """Of all its files in this folder."""
+    owner: str = ""
+    """The identity of the project whose corrections, area or approval they hold, if any."""
 
 
-def job_key(project: Project, entry: Entry, fingerprint: str, *options: object) -> str:
-    hashed = hashlib.sha256()
-    inputs = (
-        replace(entry.source, path=Path()),
-        entry.area,
-        fingerprint,
-        project.class_names,
-        options,
-    )
-    hashed.update((method_record(project.settings, project.model) + repr(inputs)).encode())
-    for edit in entry.edits:
-        hashed.update(
-            repr((edit.mode, edit.t, edit.corner, edit.pins.shape)).encode() + edit.pins.tobytes()
-        )
-    for mask in project.saved_masks(entry).values():
-        hashed.update(mask.tobytes())
-    return hashed.hexdigest()
+@dataclass(frozen=True)
+class Written:
+    name: str
+    fingerprint: str
+    origin: Origin | None = None
+    """None for a file of the whole run, such as a table."""
 
 
-def record_path(mask: Path) -> Path:
-    return mask.parent / FOLDER / f"{mask.name}.record"
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.hidden = folder, folder / HIDDEN
+        self._log = self.hidden / "written.jsonl"
+        self._written: dict[str, list[Written]] = {}
+        for line in self._log.read_bytes().splitlines() if self._log.exists() else ():
+            with suppress(ValueError, TypeError, KeyError):  # a kill may tear the last line
+                plain = json.loads(line)
+                origin = plain["origin"] and Origin(**plain["origin"])
+                self._note(Written(plain["name"], plain["fingerprint"], origin))
+
+    def present(self) -> list[Written]:
+        """The latest entry of each file that is still there."""
+        latest = (entries[-1] for entries in self._written.values())
+        return [entry for entry in latest if (self.folder / entry.name).exists()]
+
+    def is_ours(self, name: str) -> bool:
+        """Whether a file is there, and is as segapp wrote it."""
+        entries, path = self._written.get(folded(name), ()), self.folder / name
+        if not (entries and path.exists()):
+            return False
+        found = fingerprint(path)
+        return any(entry.fingerprint == found for entry in entries)
+
+    def is_free(self, name: str) -> bool:
+        path = self.folder / name
+        return not (path.exists() or path.is_symlink()) or self.is_ours(name)
+
+    def check_free(self, name: str) -> None:
+        if not self.is_free(name):
+            raise FileError(
+                f"{self.folder / name} was made or changed elsewhere, so it is not overwritten. "
+                "Move it away, or choose another folder."
+            )
+
+    def enter(self, entries: list[Written]) -> None:
+        with reporting_refusal(self._log), self._log.open("a", encoding="ascii") as log:
+            log.write("".join(f"\n{json.dumps(asdict(entry))}" for entry in entries))
+        for entry in entries:
+            self._note(entry)
+
+    def publish(self, drafts: Mapping[Path, Written]) -> None:
+        """Put finished files in place. They are entered first, so a kill leaves no stranger."""
+        for entry in drafts.values():
+            check_replaceable(self.folder / entry.name)
+        self.enter(list(drafts.values()))
+        for draft, entry in drafts.items():
+            put_in_place(draft, self.folder / entry.name)
+            self._written[folded(entry.name)] = [entry]
+
+    def withdraw(self, name: str) -> None:
+        """Remove a file that a finished run has outdated."""
+        if self.is_ours(name):
+            remove(self.folder / name)
+
+    def tidy(self) -> None:
+        """After a finished run, drop entries that later ones have overtaken."""
+        entries = (entry for known in self._written.values() for entry in known[-2:])
+        with writing(self._log) as draft:
+            draft.write_text("\n".join(json.dumps(asdict(entry)) for entry in entries), "ascii")
+
+    def _note(self, entry: Written) -> None:
+        self._written.setdefault(folded(entry.name), []).append(entry)
 
 
-def write_record(mask: Path, record: Record, measured: Measured | None = None) -> None:
-    def describe(pack: Packer) -> dict[str, Any]:
-        def packed(table: Table) -> dict[str, Any]:
-            numbers = [name for name, column in table.items() if column.dtype != object]
-            rows = np.rec.fromarrays([table[name] for name in numbers]).view(np.ndarray)
-            texts = {name: table[name].tolist() for name in table if name not in numbers}
-            return {"columns": list(table), "numbers": pack(rows), "texts": texts}
-
-        return {
-            "record": asdict(record),
-            "tables": [packed(table) for table in measured.tables] if measured else [],
-            "summaries": json.loads(json.dumps(measured.summaries, default=float))
-            if measured
-            else [],
-            "tracks": packed(measured.tracks) if measured and measured.tracks else None,
-        }
-
-    write_archive(record_path(mask), "record", _FORMAT, describe, durable=False)
-
-
-def read_record(mask: Path) -> Record | None:
-    """None if there is none. A damaged one only means that the image is done again."""
-    if not record_path(mask).exists():
-        return None
+@contextmanager
+def opened_for_run(folder: Path) -> Iterator[Ledger]:
+    """One run at a time. The system lets go of the lock if the program is killed."""
+    make_folder(folder / HIDDEN)
+    lock = FileLock(folder / HIDDEN / "lock", timeout=0)
+    with reporting_refusal(folder):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise WriteError(
+                f"Another run is writing to {folder}. Wait for it to end, or choose another folder."
+            ) from None
     try:
-        return read_archive(
-            record_path(mask), "record", _FORMAT, _MOST_BYTES, lambda c, _: Record(**c["record"])
-        )
-    except FileError:
-        return Record("", 0)
+        with reporting_refusal(folder):
+            ledger, probe = Ledger(folder), folder / f"{HIDDEN}-probe"
+            probe.touch()  # a read-only folder is told now, and not after all the work
+            probe.unlink()
+        yield ledger
+    finally:
+        lock.release()
 
 
-def read_measured(mask: Path) -> Measured:
-    def build(content: dict[str, Any], unpack: Unpacker) -> Measured:
-        def unpacked(table: dict[str, Any]) -> Table:
-            rows, texts = unpack(table["numbers"]), table["texts"]
-            numbers = iter(rows.dtype.names or ())
-            return {
-                c: np.array(texts[c], object) if c in texts else rows[next(numbers)]
-                for c in table["columns"]
-            }
-
-        tracks = content["tracks"] and unpacked(content["tracks"])
-        return Measured(list(map(unpacked, content["tables"])), content["summaries"], tracks)
-
-    return read_archive(record_path(mask), "record", _FORMAT, _MOST_BYTES, build)
-
-
-def known_stems(folder: Path) -> dict[tuple[Path, int], str]:
-    """The stem that each image and scene was given by earlier runs."""
-    stems = {}
-    for path in (folder / FOLDER).glob("*.record"):
-        record = read_record(folder / path.stem)
-        if record and record.path and Path(record.path).exists():
-            stems[Path(record.path), record.scene] = Path(path.stem).stem.removesuffix("_masks")
-    return stems
+def folded(name: str) -> str:
+    """The same for names that some file system takes to be the same."""
+    return unicodedata.normalize("NFC", name).casefold()

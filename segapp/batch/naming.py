@@ -1,44 +1,87 @@
-"""Give every image a name of its own for its outputs."""
+"""Give every image names of its own for its outputs."""
 
 import hashlib
-import unicodedata
+import itertools
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-Key = tuple[Path, int]
-"""A file, and one of its scenes."""
+from segapp.batch.ledger import folded
+
+_LONGEST_NAME = 255  # bytes
 
 
-def output_stems(keys: Iterable[Key], taken: Mapping[Key, str]) -> dict[Key, str]:
-    """The plainest stem that no other image shares, even where file names ignore case.
+@dataclass(frozen=True)
+class Outputs:
+    """The names of an image's files, by layer."""
 
-    `taken` holds stems given out before, which stay with their images.
-    """
-    keys = list(keys)
-    with_scenes = {path for path, scene in keys if scene}
-    stems, used = dict(taken), set(map(_folded, taken.values()))
-    offers = {key: _offers(*key, key[0] in with_scenes) for key in keys if key not in stems}
-    while offers:
-        offered = {key: next(candidates) for key, candidates in offers.items()}
-        demand = Counter(map(_folded, offered.values()))
-        for key, stem in offered.items():
-            if demand[_folded(stem)] == 1 and _folded(stem) not in used:
-                stems[key] = stem
-                used.add(_folded(stem))
-                del offers[key]
-    return stems
+    masks: Mapping[str, str]
+    figures: Mapping[str, str]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.masks.values(), *self.figures.values()]
 
 
-def _offers(path: Path, scene: int, has_scenes: bool) -> Iterator[str]:
-    stem = f"{path.stem}_s{scene}" if has_scenes else path.stem
+def outputs_for(stem: str, layers: Sequence[str], suffix: str) -> Outputs:
+    """With a figure for each layer."""
+    parts = {layer: f"_{layer}" if len(layers) > 1 else "" for layer in layers}
+    return Outputs(
+        {layer: _fitted(stem, f"{part}_masks{suffix}") for layer, part in parts.items()},
+        {layer: _fitted(stem, f"{part}_overlay.png") for layer, part in parts.items()},
+    )
+
+
+def _fitted(stem: str, ending: str) -> str:
+    if len(os.fsencode(stem + ending)) <= _LONGEST_NAME:
+        return stem + ending
+    ending = f"~{_digest(stem)[:8]}{ending}"
+    start = os.fsencode(stem)[: _LONGEST_NAME - len(os.fsencode(ending))]
+    return start.decode(errors="ignore") + ending
+
+
+def offers(path: Path, scene: int | None) -> Iterator[str]:
+    """Stems for an image, from the plainest on. `scene` is None in a file of one."""
+    stem = path.stem if scene is None else f"{path.stem}_s{scene}"
     yield stem
     yield f"{stem}_{path.suffix[1:]}"
     yield f"{path.parent.name}_{stem}"
-    digest = hashlib.sha256(bytes(path)).hexdigest()
-    for length in range(6, len(digest)):
-        yield f"{stem}_{digest[:length]}"
+    for attempt in itertools.count():
+        yield f"{stem}_{_digest(f'{path}{attempt}')[:6]}"
 
 
-def _folded(stem: str) -> str:
-    return unicodedata.normalize("NFC", stem).casefold()
+def choose_stems(
+    earlier: Mapping[int, Sequence[str]],
+    offered: Mapping[int, Iterator[str]],
+    names_of: Callable[[str], list[str]],
+    may_write: Callable[[int, str], bool],
+    taken: set[str],
+) -> dict[int, str]:
+    """For each image a stem that it had `earlier`, or else the plainest that no other wants.
+
+    `taken` holds folded names that are not to be had, and gains those that are given out.
+    """
+    stems: dict[int, str] = {}
+
+    def take(image: int, stem: str) -> None:
+        names = names_of(stem)
+        if taken.isdisjoint(map(folded, names)) and all(may_write(image, n) for n in names):
+            stems[image] = stem
+            taken.update(map(folded, names))
+
+    for image, known in earlier.items():
+        for stem in known:
+            if image not in stems:
+                take(image, stem)
+    while wanted := {i: next(more) for i, more in offered.items() if i not in stems}:
+        demand = Counter(map(folded, wanted.values()))
+        for image, stem in wanted.items():
+            if demand[folded(stem)] == 1:
+                take(image, stem)
+    return stems
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()

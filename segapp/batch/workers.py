@@ -1,99 +1,20 @@
-"""Run many tasks through Dask: inside this program, or on a cluster that is already there."""
+"""Where a run's tasks are done: on threads, in processes of our own, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from multiprocessing import parent_process
-from typing import Any, TypeVar
+from multiprocessing import get_context, parent_process
 
+from segapp.analysis.parallel import Workers
 from segapp.core.errors import SegappError
-from segapp.core.progress import checkpoint
 from segapp.engine.threads import thread_count
 
-T = TypeVar("T")
-R = TypeVar("R")
-_WORTH_PROCESSES = 100  # tasks; fewer do not repay starting Python anew
-
-
-@dataclass(frozen=True)
-class Workers:
-    count: int | None = None
-    client: Any = None
-
-    def each(
-        self,
-        task: Callable[[T], R],
-        items: Sequence[T],
-        receive: Callable[[int, R], object],
-        are_small: bool = False,
-    ) -> None:
-        """Run a task on each item, and give `receive` its index and result as soon as it is done.
-
-        Many tasks that `are_small` get processes, since their time goes to Python and not kernels.
-        """
-        if self.client is not None:
-            self._on_cluster(task, items, receive)
-        elif len(items) == 1:  # not worth importing Dask for
-            receive(0, task(items[0]))
-        elif items:
-            self._here(task, items, receive, are_small)
-
-    def _here(
-        self,
-        task: Callable[[T], R],
-        items: Sequence[T],
-        receive: Callable[[int, R], object],
-        are_small: bool,
-    ) -> None:
-        from dask import multiprocessing, threaded
-
-        def on_done(key: tuple[str, int], result: R, *_: object) -> None:
-            receive(key[1], result)
-            checkpoint()
-
-        graph = {("segapp", i): (partial(task, item),) for i, item in enumerate(items)}
-        count = self.count or thread_count()
-        options = {"num_workers": count, "callbacks": [(None, None, None, on_done, None)]}
-        if are_small and count > 1 and len(items) >= _WORTH_PROCESSES:
-            multiprocessing.get(graph, list(graph), initializer=_one_thread, chunksize=4, **options)
-        else:
-            with ThreadPoolExecutor(count, "segapp-batch") as pool:
-                threaded.get(graph, list(graph), pool=pool, **options)
-
-    def _on_cluster(
-        self, task: Callable[[T], R], items: Sequence[T], receive: Callable[[int, R], object]
-    ) -> None:
-        from distributed import KilledWorker, as_completed
-
-        futures = {
-            self.client.submit(partial(task, item), pure=False): i for i, item in enumerate(items)
-        }
-        try:
-            for future in as_completed(futures, loop=self.client.loop):
-                receive(futures.pop(future), future.result())
-                checkpoint()
-        except KilledWorker as error:
-            raise SegappError(f"The cluster's workers keep dying on one task: {error}") from error
-        finally:
-            self.client.cancel(list(futures))
-
-
-def _one_thread() -> None:
-    """Each worker process has a core to itself, and leaves Ctrl+C to its parent."""
-    os.environ["SEGAPP_THREADS"] = "1"
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+_WORTH_PROCESSES = 100  # images; fewer do not repay starting Python anew
+_LEAST_IN_FLIGHT = 16  # on a cluster, whose workers may still be on their way
 
 
 @contextmanager
@@ -102,11 +23,46 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> Ite
     if scheduler is None:
         yield Workers(count)
         return
-    from distributed import Client
+    from distributed import Client, KilledWorker
+    from distributed.client import ClosedClientError
 
+    for name in ("distributed", "distributed.client"):  # we say what a fault means for the run
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SegappError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    lost = f"The Dask scheduler at {scheduler} was lost"
+    failures: dict[type[Exception], str] = dict.fromkeys(
+        (CancelledError, ClosedClientError, OSError), lost
+    )
+    failures[KilledWorker] = "The cluster's workers keep dying on one task"
     with client:
-        yield Workers(count, client)
+        threads = max(sum(client.nthreads().values()), _LEAST_IN_FLIGHT)
+        yield Workers(threads, client.get_executor(pure=False), failures)
+
+
+@contextmanager
+def for_images(workers: Workers, image_count: int) -> Iterator[Workers]:
+    """Many images get processes, since much of their time goes to Python and not to kernels."""
+    count = workers.count or thread_count()
+    if workers.executor or count == 1 or image_count < _WORTH_PROCESSES:
+        yield workers
+        return
+    with ProcessPoolExecutor(count, get_context("spawn"), _one_thread) as processes:
+        ended = "A worker process ended, perhaps for lack of memory"
+        yield Workers(count, processes, {BrokenExecutor: ended})
+
+
+def _one_thread() -> None:
+    """Each worker process has a core to itself, and leaves Ctrl+C to its parent."""
+    os.environ["SEGAPP_THREADS"] = "1"
+    thread_count.cache_clear()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,9 +1,9 @@
 """Describe image files: axes, sizes, channels and calibration."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from segapp.cli.meter import tell
 from segapp.cli.options import chosen_source, define_reading
 from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image
@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             print(_describe(open_source(chosen_source(path, arguments))))
         except (FileError, ImageError) as error:
-            print(f"segapp: {error}", file=sys.stderr)
+            tell(str(error))
             status = 1
     return status
 

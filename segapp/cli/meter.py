@@ -8,6 +8,10 @@ from contextlib import contextmanager
 from segapp.core.progress import Progress
 
 
+def tell(message: str) -> None:
+    print(f"segapp: {message}", file=sys.stderr)
+
+
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """One line that rewrites itself; in a log file, a line every few seconds."""

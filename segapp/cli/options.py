@@ -1,17 +1,19 @@
 """Flags that several commands share."""
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from segapp.cli.meter import tell
 from segapp.core.errors import SegappError, SettingsError
 from segapp.core.image import Stack
-from segapp.core.project import Project, Source
+from segapp.core.layer import LayerSpec
+from segapp.core.project import Project
 from segapp.core.settings import FIELDS, Settings, flag
+from segapp.core.source import Source
 from segapp.io.arrays import as_pixel_size
-from segapp.io.methods import check_mode, load_method
+from segapp.io.methods import check_mode, load_layers
 
 
 def define_settings(parser: argparse.ArgumentParser) -> None:
@@ -25,22 +27,30 @@ def define_settings(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag(name), type=field.parse, metavar="X", help=text.replace("%", "%%"))
 
 
-def chosen_method(arguments: argparse.Namespace, base: Project | None = None) -> Project:
-    """The settings and model of the flags, over those of `base` unless others are named."""
-    project = base or Project()
-    if arguments.settings or arguments.model:
+def chosen_layers(arguments: argparse.Namespace, project: Project) -> Project:
+    """A project with the recipe or model of the flags, and their settings in every layer."""
+    is_named = bool(arguments.settings or arguments.model)
+    if is_named:
         try:
-            settings, model = load_method(arguments.settings, arguments.model)
+            layers = load_layers(arguments.settings, arguments.model)
         except SegappError as error:
             raise SettingsError(str(error)) from None
-        project = project.with_method(settings, model)
+        project = project.with_recipe(layers)
     given = {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
-    settings = project.settings.replace(**given)
-    if idle := [flag(name) for name in given if not FIELDS[name].applies(settings)]:
-        print(f"segapp: This mode and method ignore {', '.join(idle)}.", file=sys.stderr)
-    if arguments.settings or arguments.model:
-        check_mode(settings, project.model)
-    return replace(project, settings=settings)
+    specs = tuple(layer.with_settings(**given) for layer in project.layers)
+    if idle := [flag(n) for n in given if not any(FIELDS[n].applies(s.settings) for s in specs)]:
+        tell(f"This mode and method ignore {', '.join(idle)}.")
+    for spec in specs if is_named else ():
+        check_mode(spec)
+    return replace(project, layers=specs)
+
+
+def chosen_method(arguments: argparse.Namespace, base: LayerSpec | None = None) -> LayerSpec:
+    """For a command that works on one layer."""
+    first, *others = chosen_layers(arguments, Project(layers=(base or LayerSpec(),))).layers
+    if others:
+        raise SettingsError(f"{arguments.settings} has several layers, and this command takes one.")
+    return first
 
 
 def define_reading(parser: argparse.ArgumentParser) -> None:
@@ -48,15 +58,16 @@ def define_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scene", type=int, metavar="N", help="only this scene, counted from 0")
     group.add_argument("--axes", help="what the file's axes are, such as TYX or ZCYX")
     group.add_argument(
-        "--stack", choices=get_args(Stack), default="3d", help="how a Z-stack is taken"
+        "--stack", choices=get_args(Stack), help="how a Z-stack is taken; default 3d"
     )
-    group.add_argument("--level", type=int, default=0, metavar="N", help="resolution in a pyramid")
+    group.add_argument("--level", type=int, metavar="N", help="resolution in a pyramid")
     group.add_argument(
         "--pixel-size", metavar="UM", help="in micrometres: one number, or Y,X or Z,Y,X"
     )
 
 
-def chosen_source(path: Path, arguments: argparse.Namespace) -> Source:
+def chosen_source(path: Path, arguments: argparse.Namespace, base: Source | None = None) -> Source:
+    """How the flags say that a file is read, over what `base` says."""
     steps = arguments.pixel_size.split(",") if arguments.pixel_size else None
     if steps and len(steps) == 2 and all(step.isdecimal() for step in steps):
         raise SettingsError(
@@ -64,13 +75,10 @@ def chosen_source(path: Path, arguments: argparse.Namespace) -> Source:
             f"number, or {steps[0]}.0,{steps[1]}.0 for Y and X."
         )
     try:
-        return Source(
-            path,
-            arguments.scene or 0,
-            arguments.axes,
-            as_pixel_size(steps),
-            arguments.stack,
-            arguments.level,
-        )
+        size = as_pixel_size(steps)
     except SegappError as error:
         raise SettingsError(str(error)) from None
+    given = {name: getattr(arguments, name) for name in ("scene", "axes", "stack", "level")}
+    given = {name: value for name, value in given.items() if value is not None}
+    source = replace(base or Source(path), **given)
+    return source.with_pixel_size(size) if size else source

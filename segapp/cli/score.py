@@ -5,16 +5,16 @@ Given the image and settings too, it says whether the superpixels or the cluster
 """
 
 import argparse
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from segapp.batch.finding import find_images, pair_up
+from segapp.cli.meter import tell
 from segapp.cli.options import chosen_method, chosen_source, define_reading, define_settings
 from segapp.core.errors import FileError, ImageError
-from segapp.engine.scores import THRESHOLDS, Comparison, compare, what_limits
+from segapp.engine.measure.scores import THRESHOLDS, Comparison, compare, what_limits
 from segapp.io.labels import MaskFile
 from segapp.io.opening import open_source
 from segapp.io.tables import save_table
@@ -51,12 +51,14 @@ def run(arguments: argparse.Namespace) -> int:
                 from segapp.engine.modes import make_pipeline
 
                 volume = open_source(chosen_source(images[path], arguments)).volume()
-                superpixels = make_pipeline(volume, method.settings, method.model).superpixel_labels
+                superpixels = make_pipeline(
+                    volume, method.settings, method.active_model
+                ).superpixel_labels
                 true, found = (file.frame(0, shape, times) for file in (truth, mask))
                 verdict = what_limits(true, found, superpixels, method.settings.mode)
                 print(f"  In frame 0: {verdict}" if times > 1 else f"  {verdict}")
         except (FileError, ImageError) as error:
-            print(f"segapp: {error}", file=sys.stderr)
+            tell(str(error))
     if len(rows) > 1:
         means = {name: np.mean([row[name] for row in rows]) for name in list(rows[0])[1:]}
         print(f"mean of {len(rows)}: {_in_words(means)}")

@@ -1,23 +1,23 @@
 """Segment images, or export a project's masks.
 
-DIR receives <stem>_masks.tif for each image, objects.csv, images.csv and recipe.toml. Running again
-does only what is missing or out of date.
+DIR receives <stem>_masks.tif for each image, objects.csv, images.csv and recipe.toml; with several
+layers, <stem>_<layer>_masks.tif and <layer>.csv. Running again does only what is missing or out of
+date.
 """
 
 import argparse
-import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from segapp.batch.finding import distinct, find_images
-from segapp.cli.meter import showing_progress
-from segapp.cli.options import chosen_method, chosen_source, define_reading, define_settings
+from segapp.cli.meter import showing_progress, tell
+from segapp.cli.options import chosen_layers, chosen_source, define_reading, define_settings
 from segapp.core.errors import FileError, SettingsError
 from segapp.core.project import Entry, Project
 from segapp.io import projects
-from segapp.io.masks import WRITERS
+from segapp.io.masks import LOOKS_BLACK, WRITERS, looks_black
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -51,49 +51,84 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from segapp.batch.experiment import run_experiment, with_all_scenes
-    from segapp.batch.jobs import Report
+    from segapp.batch.experiment import run_experiment
+    from segapp.batch.jobs import Report, RunOptions
     from segapp.batch.workers import start_workers
 
-    def tell(index: int, report: Report) -> None:
+    def on_report(entry: Entry, report: Report) -> None:
         if report.message:
-            print(f"segapp: {report.message}", file=sys.stderr)
+            tell(report.message)
 
-    problems = 0
     if any(path.suffix.lower() == projects.SUFFIX for path in arguments.inputs):
-        if len(arguments.inputs) > 1:
-            raise SettingsError("A project must be the only input.")
-        project = chosen_method(arguments, projects.load_project(arguments.inputs[0]))
+        project, is_all_found = _project(arguments), True
     else:
-        project, paths = chosen_method(arguments, Project()), []
-        for name in arguments.inputs:
-            try:
-                paths += find_images([name])
-            except FileError as error:
-                print(f"segapp: {error}", file=sys.stderr)
-                problems += 1
-        entries = tuple(Entry(chosen_source(path, arguments)) for path in distinct(paths))
-        project = replace(
-            project, entries=with_all_scenes(entries) if arguments.scene is None else entries
-        )
+        project, is_all_found = _images(arguments)
     if not project.entries:
         return 1
+    if arguments.napari and WRITERS[f".{arguments.format}"] != "tiff":
+        tell(f"--napari is for TIFF masks, and does nothing to the format {arguments.format}.")
+    if arguments.workers and arguments.scheduler:
+        tell("--workers does nothing with --scheduler: the cluster has its own.")
 
-    options = {
-        "tile": arguments.tile,
-        "for_napari": arguments.napari,
-        "with_figure": arguments.figure,
-    }
-    with start_workers(arguments.workers, arguments.scheduler) as workers, showing_progress():
-        reports = run_experiment(
-            project, arguments.output, workers, f".{arguments.format}", tell, **options
-        )
-    counts = Counter(report.status for report in reports)
-    print(
-        ", ".join(f"{count} {status}" for status, count in counts.items())
-        + f"; see {arguments.output}"
+    options = RunOptions(
+        f".{arguments.format}",
+        arguments.tile,
+        arguments.napari,
+        arguments.figure,
+        with_all_scenes=arguments.scene is None,
     )
-    return int(bool(problems or counts["failed"]))
+    with start_workers(arguments.workers, arguments.scheduler) as workers, showing_progress():
+        outcomes = run_experiment(project, arguments.output, workers, options, on_report, tell)
+    counts = Counter(report.status for _, report in outcomes)
+    done = ", ".join(f"{count} {status}" for status, count in counts.items())
+    if counts["failed"] == len(outcomes):
+        print(f"{done}; no file in {arguments.output} has changed")
+    else:
+        print(f"{done}; see {arguments.output}")
+    if counts["done"] and looks_black(options.suffix) and not arguments.figure:
+        print(f"{LOOKS_BLACK} Fiji shows it in colour, and --figure adds a picture.")
+    return int(bool(counts["failed"]) or not is_all_found)
+
+
+def _images(arguments: argparse.Namespace) -> tuple[Project, bool]:
+    """A project of the inputs, and whether each of them led to some image."""
+    project, paths, is_all_found = chosen_layers(arguments, Project()), [], True
+    skipped: list[Path] = []
+    for name in arguments.inputs:
+        try:
+            paths += find_images([name], on_skip=skipped.append)
+        except FileError as error:
+            tell(str(error))
+            is_all_found = False
+    if skipped:
+        others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
+        tell(f"Skipped as outputs of other images: {skipped[0]}{others}. Name a file to use it.")
+    entries = tuple(Entry(chosen_source(path, arguments)) for path in distinct(paths))
+    return replace(project, entries=entries), is_all_found
+
+
+def _project(arguments: argparse.Namespace) -> Project:
+    """The flags go over what the project says of its settings and of how images are read."""
+    if len(arguments.inputs) > 1:
+        raise SettingsError("A project must be the only input.")
+    project = chosen_layers(arguments, projects.load_project(arguments.inputs[0]))
+    entries = project.entries
+    if (scene := arguments.scene) is not None:
+        bare = {
+            e.source.path: Entry(replace(e.source, scene=scene), e.fingerprint) for e in entries
+        }
+        own = {entry.source.path: entry for entry in entries if entry.source.scene == scene}
+        entries = tuple((bare | own).values())
+    reread = []
+    for entry in entries:
+        source = chosen_source(entry.source.path, arguments, entry.source)
+        reread.append(new := entry.read_as(source))
+        if len(new.set_aside) > len(entry.set_aside) or (entry.approved and not new.approved):
+            raise SettingsError(
+                f"The work on {source.path.name} does not fit the image as these flags would read "
+                "it. Leave them out, or give the images in place of the project."
+            )
+    return replace(project, entries=tuple(reread))
 
 
 def _at_least(least: int) -> Callable[[str], int]:

@@ -17,6 +17,9 @@ Planes: TypeAlias = NDArray[np.float32]
 Labels: TypeAlias = NDArray[np.int32]
 """One id per pixel, with axes (Z, Y, X). 0 is no label."""
 
+Table: TypeAlias = dict[str, Array]
+"""Columns by name, as `pandas.DataFrame` accepts them."""
+
 Spacing: TypeAlias = tuple[float, float, float]
 """Distance between pixel centres along Z, Y and X."""
 

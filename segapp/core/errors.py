@@ -20,6 +20,14 @@ class FileError(SegappError):
     """A file cannot be read or written."""
 
 
+class WriteError(FileError):
+    """The system refuses to write: the disk is full, or the place is locked or read-only."""
+
+
+class WorkersLost(SegappError):
+    """The processes or the cluster that a run was using have gone."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known word, or else lists them all."""
     known = list(known)

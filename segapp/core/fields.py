@@ -115,6 +115,10 @@ class Channels(Field):
         return "'all', or a list of channel names or of numbers that count from 0"
 
 
+def can_be_automatic(field: Field) -> bool:
+    return field.auto if isinstance(field, Number) else AUTO in getattr(field, "options", ())
+
+
 def _names_a_channel(item: object) -> bool:
     if isinstance(item, str):
         return bool(item)

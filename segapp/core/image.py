@@ -88,6 +88,11 @@ class Image:
         The stored axes that are longer than 1, in their order.
     notes
         What had to be assumed, as sentences for the user.
+
+    Examples
+    --------
+    >>> segapp.open_image("sample_images/drawn_spheres.tif").axes
+    'ZYX'
     """
 
     def __init__(
@@ -155,9 +160,26 @@ class Image:
     def plane(
         self, t: int = 0, z: int = 0, y: slice = EVERYTHING, x: slice = EVERYTHING, level: int = 0
     ) -> Array:
-        """Read one plane, or a region of it, with axes (Y, X, C).
+        """Read one plane, or a region of it.
 
-        `z` counts the image's own planes, whereas `y` and `x` count in the pixels of `level`.
+        Parameters
+        ----------
+        t, z : int
+            The time point and the plane of the image itself, counted from 0.
+        y, x : slice
+            The rows and columns, in the pixels of `level`.
+        level : int
+            The resolution in a pyramid; 0 is the finest.
+
+        Returns
+        -------
+        ndarray
+            With axes (Y, X, C).
+
+        Examples
+        --------
+        >>> segapp.open_image("sample_images/drawn_spheres.tif").plane(z=12, y=slice(64)).shape
+        (64, 128, 1)
         """
         self._check_index("Z", z)
         z = z * self.depth_at(level) // self.sizes["Z"]
@@ -172,7 +194,27 @@ class Image:
         x: slice = EVERYTHING,
         level: int = 0,
     ) -> Array:
-        """Read a block with axes (Z, Y, X, C). Slices count in the pixels of `level`."""
+        """Read a block of one time point.
+
+        Parameters
+        ----------
+        t : int
+            The time point, counted from 0.
+        z, y, x : slice
+            The planes, rows and columns, in the pixels of `level`.
+        level : int
+            The resolution in a pyramid; 0 is the finest.
+
+        Returns
+        -------
+        ndarray
+            With axes (Z, Y, X, C).
+
+        Examples
+        --------
+        >>> segapp.open_image("sample_images/drawn_spheres.tif").read(z=slice(2, 5)).shape
+        (3, 128, 128, 1)
+        """
         self._check_index("T", t)
         wanted = {"T": slice(t, t + 1), "Z": z, "Y": y, "X": x, "C": slice(self.sizes["C"])}
         stored = self._levels[level]

@@ -1,71 +1,52 @@
 """A user's work as one immutable value. Undo is a stack of these."""
 
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
-from segapp.core.arrays import Ints, Labels
-from segapp.core.image import Colour, Stack
-from segapp.core.model import ClassModel, Model
-from segapp.core.settings import Mode, Settings
-from segapp.core.volume import PixelSize
-
-Box = tuple[slice, ...]
-"""A block of pixels, as slices along Z, Y and X."""
-Point = tuple[float, float]
-"""(y, x) in image coordinates, in which pixel (0, 0) spans 0 to 1."""
-
-UNTOUCHED = -1
+from segapp.core.arrays import Floats
+from segapp.core.edits import Edit, Outline
+from segapp.core.labels import PackedLabels
+from segapp.core.layer import LayerSpec, check_names
+from segapp.core.model import Model
+from segapp.core.settings import Settings
+from segapp.core.source import Source
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where an image is, and what the user has said about how to read it."""
+class Inputs(NamedTuple):
+    """All that decides a layer's labels on one image, before its edits.
 
-    path: Path
-    scene: int = 0
-    axes: str | None = None
-    pixel_size_um: PixelSize | None = None
-    stack: Stack = "3d"
-    level: int = 0
-    """Which resolution of a pyramid is analysed."""
-
-
-@dataclass(frozen=True, eq=False)
-class Edit:
-    """Pixels that one gesture has fixed. It names no computed label, so it outlives retuning."""
-
-    mode: Mode
-    t: int
-    corner: tuple[int, ...]
-    pins: Ints
-    """(Z, Y, X) from `corner`: `UNTOUCHED`, 0, or from 1 a class or one of this edit's objects.
-
-    0 is background; among classes it hands a pixel back to the computed result.
+    Whatever was made from other inputs is stale: a saved mask, the labels on show, a run's record.
     """
-    by_hand: bool = True
-    """False for a mask that was loaded from elsewhere."""
 
-    @property
-    def box(self) -> Box:
-        return tuple(slice(c, c + n) for c, n in zip(self.corner, self.pins.shape, strict=True))
-
-
-@dataclass(frozen=True)
-class Outline:
-    """A polygon to analyse, or to leave out."""
-
-    points: tuple[Point, ...]
-    include: bool
+    settings: Settings
+    model: Model | None
+    area: tuple[Outline, ...]
+    grid: tuple[object, ...]
+    proportions: tuple[float | None, float]
 
 
 @dataclass(frozen=True, eq=False)
-class SavedMasks:
-    """Masks as they were saved. They stand in for computed ones while `inputs` are unchanged."""
+class SavedMask:
+    """A frame's labels as they were computed, so that no later release alters them."""
 
-    inputs: tuple[object, ...]
-    by_time: Mapping[int, Labels]
+    labels: PackedLabels
+    doubts: Floats | None = None
+    used: Mapping[str, Any] = field(default_factory=dict)
+    """The value of each setting that had an effect."""
+    included_edits: int = 0
+    """How many of the frame's edits are part of `labels`, as in projects of format 1."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """What belongs to one layer of one image."""
+
+    edits: tuple[Edit, ...] = ()
+    saved: Mapping[int, SavedMask] = field(default_factory=dict)
+    """By frame. They stand in for computed labels while `saved_from` holds."""
+    saved_from: Inputs | None = None
 
 
 @dataclass(frozen=True)
@@ -75,64 +56,126 @@ class Entry:
     source: Source
     fingerprint: str = ""
     area: tuple[Outline, ...] = ()
-    edits: tuple[Edit, ...] = ()
-    saved: SavedMasks | None = None
-    approved: bool = False
+    work: Mapping[str, Work] = field(default_factory=dict)
+    """By the name of the layer."""
+    approved: tuple[LayerSpec, ...] = ()
+    """The layers as they were when the image was approved. It goes on being segmented by these."""
+    set_aside: tuple["Entry", ...] = ()
+    """Work that was done while the image was read in other ways."""
 
-    def edits_for(self, mode: Mode, t: int) -> tuple[Edit, ...]:
-        return tuple(edit for edit in self.edits if edit.mode == mode and edit.t == t)
+    @property
+    def has_work(self) -> bool:
+        has_edits = any(work.edits for work in self.work.values())
+        return bool(has_edits or self.area or self.approved or self.set_aside)
+
+    def work_on(self, layer: str) -> Work:
+        return self.work.get(layer, Work())
+
+    def with_work(self, layer: str, **changes: Any) -> Self:
+        return replace(self, work={**self.work, layer: replace(self.work_on(layer), **changes)})
+
+    def read_as(self, source: Source) -> "Entry":
+        """Work that does not fit another grid is set aside, and returns with its own."""
+        if source.grid == self.source.grid:
+            is_same_mask = source.proportions == self.source.proportions
+            return replace(self, source=source, approved=self.approved if is_same_mask else ())
+        known = [e for e in (replace(self, set_aside=()), *self.set_aside) if e.has_work]
+        fitting = next((e for e in known if e.source.grid == source.grid), Entry(source))
+        others = tuple(entry for entry in known if entry is not fitting)
+        returned = fitting.read_as(source)
+        return replace(returned, fingerprint=self.fingerprint, set_aside=others)
+
+    def renamed(self, layer: str, name: str | None) -> Self:
+        """With a layer's work under another name, or for None without it."""
+        work = {name if key == layer else key: value for key, value in self.work.items()}
+        return replace(
+            self,
+            work={key: value for key, value in work.items() if key is not None},
+            approved=tuple(
+                replace(spec, name=name) if name and spec.name == layer else spec
+                for spec in self.approved
+                if name or spec.name != layer
+            ),
+            set_aside=tuple(entry.renamed(layer, name) for entry in self.set_aside),
+        )
 
 
 @dataclass(frozen=True)
-class ClassStyle:
-    name: str = ""
-    colour: Colour | None = None
+class ImageLayer:
+    """One layer as it applies to one image."""
+
+    spec: LayerSpec
+    inputs: Inputs | None = None
+    edits: tuple[Edit, ...] = ()
+    """Those of the layer's mode, in all frames."""
+    saved: Mapping[int, SavedMask] = field(default_factory=dict)
+    """Those that still hold."""
+    is_approved: bool = False
+
+    def edits_at(self, t: int) -> tuple[Edit, ...]:
+        return tuple(edit for edit in self.edits if edit.t == t)
 
 
 @dataclass(frozen=True)
 class Project:
     entries: tuple[Entry, ...] = ()
-    settings: Settings = field(default_factory=Settings)
-    model: Model | None = None
-    classes: tuple[ClassStyle, ...] = ()
-    """For classes 1, 2 and so on."""
+    layers: tuple[LayerSpec, ...] = (LayerSpec(),)
+    spare_models: tuple[Model, ...] = ()
+    """Taught models that no layer uses now."""
+    identity: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Tells a results folder whose corrections it holds."""
 
-    def with_entry(self, index: int, **changes: Any) -> "Project":
-        entry = replace(self.entries[index], **changes)
+    def __post_init__(self) -> None:
+        check_names([layer.name for layer in self.layers])
+
+    def layer(self, name: str) -> LayerSpec:
+        return next(layer for layer in self.layers if layer.name == name)
+
+    def layer_on(self, entry: Entry, name: str) -> ImageLayer:
+        spec, work = self.layer(name), entry.work_on(name)
+        mode = spec.settings.mode
+        frozen = [a for a in entry.approved if (a.name, a.settings.mode) == (name, mode)]
+        if frozen:
+            spec = replace(spec, settings=frozen[0].settings, model=frozen[0].model)
+        source = entry.source
+        inputs = Inputs(
+            spec.settings, spec.active_model, entry.area, source.grid, source.proportions
+        )
+        edits = tuple(edit for edit in work.edits if edit.mode == mode)
+        saved = work.saved if work.saved_from == inputs else {}
+        return ImageLayer(spec, inputs, edits, saved, is_approved=bool(frozen))
+
+    def layers_on(self, entry: Entry) -> tuple[ImageLayer, ...]:
+        return tuple(self.layer_on(entry, layer.name) for layer in self.layers)
+
+    def with_entry(self, index: int, entry: Entry) -> Self:
         return replace(self, entries=(*self.entries[:index], entry, *self.entries[index + 1 :]))
 
-    def with_method(self, settings: Settings, model: Model | None) -> "Project":
-        """A class model brings its classes' names."""
-        names = model.names if isinstance(model, ClassModel) else ()
-        classes = self.classes if names in ((), self.class_names) else tuple(map(ClassStyle, names))
-        return replace(self, settings=settings, model=model, classes=classes)
+    def with_layer(self, spec: LayerSpec) -> Self:
+        """Put a layer in the place of that of the same name, or else add it."""
+        layers = {layer.name: layer for layer in self.layers} | {spec.name: spec}
+        return replace(self, layers=tuple(layers.values()))
 
-    @property
-    def active_model(self) -> Model | None:
-        """A model is kept through a change of mode, but takes part only in its own."""
-        return self.model if self.model and self.model.settings.mode == self.settings.mode else None
+    def with_layer_renamed(self, layer: str, name: str) -> Self:
+        layers = tuple(replace(s, name=name) if s.name == layer else s for s in self.layers)
+        return replace(
+            self, layers=layers, entries=tuple(e.renamed(layer, name) for e in self.entries)
+        )
 
-    def named_model(self) -> Model | None:
-        """The model, carrying the classes' present names."""
-        if isinstance(self.model, ClassModel):
-            return replace(self.model, names=self.class_names)
-        return self.model
+    def without_layer(self, layer: str) -> Self:
+        layers = tuple(spec for spec in self.layers if spec.name != layer)
+        return replace(
+            self, layers=layers, entries=tuple(e.renamed(layer, None) for e in self.entries)
+        )
 
-    def inputs(self, entry: Entry) -> tuple[object, ...]:
-        """All that decides an entry's labels before its edits, wherever its file has moved."""
-        reading = replace(entry.source, path=Path())
-        return self.settings, self.model, entry.area, entry.fingerprint, reading
-
-    def saved_masks(self, entry: Entry) -> Mapping[int, Labels]:
-        """Those that still hold, by frame."""
-        if entry.saved is None or entry.saved.inputs != self.inputs(entry):
-            return {}
-        return entry.saved.by_time
-
-    @property
-    def class_names(self) -> tuple[str, ...]:
-        return tuple(style.name for style in self.classes)
-
-
-def class_name(names: tuple[str, ...], label: int) -> str:
-    return (names[label - 1] if label <= len(names) else "") or f"Class {label}"
+    def with_recipe(self, layers: tuple[LayerSpec, ...]) -> Self:
+        """Take a recipe's layers. Any other layer that has been worked on stays."""
+        if len(layers) == len(self.layers) == 1:
+            self = self.with_layer_renamed(self.layers[0].name, layers[0].name)
+        entries = [e for entry in self.entries for e in (entry, *entry.set_aside)]
+        worked_on = {name for e in entries for name, work in e.work.items() if work.edits}
+        worked_on |= {spec.name for entry in entries for spec in entry.approved}
+        known = {layer.name: layer for layer in self.layers}
+        taken = [known.pop(s.name, s).with_method(s.settings, s.model) for s in layers]
+        kept = [layer for name, layer in known.items() if name in worked_on]
+        return replace(self, layers=(*taken, *kept))

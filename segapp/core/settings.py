@@ -13,6 +13,23 @@ Laplacian = Literal["normalized", "weighted"]
 MOST_SUPERPIXELS = 5_000_000
 
 
+@dataclass(frozen=True)
+class Traits:
+    """What a mode's labels mean. Code asks these, and does not compare modes."""
+
+    are_instances: bool
+    """Each id is one thing, and may be renumbered. Otherwise it is a class, and keeps its id."""
+    has_background: bool
+    """0 is the space between objects. Otherwise the labels cover all that is analysed."""
+
+
+TRAITS: dict[Mode, Traits] = {
+    "regions": Traits(are_instances=True, has_background=False),
+    "objects": Traits(are_instances=True, has_background=True),
+    "classes": Traits(are_instances=False, has_background=False),
+}
+
+
 def _setting(default: object, field: Field) -> Any:
     return dataclasses.field(default=default, metadata={"field": field})
 
@@ -29,7 +46,11 @@ def _in(*modes: Mode) -> Callable[["Settings"], bool]:
 class Settings:
     """Everything that decides a segmentation. Values are checked when the object is made.
 
-    >>> Settings(n_segments=500).replace(method="ncut").n_segments
+    docs/settings.md describes each of them.
+
+    Examples
+    --------
+    >>> segapp.Settings(n_segments=500).n_segments
     500
     """
 
@@ -291,13 +312,44 @@ class Settings:
             object.__setattr__(self, name, field.check(name, getattr(self, name)))
 
     def replace(self, /, **changes: object) -> Self:
-        """Return a copy with some values changed. A misspelt name is a `SettingsError`."""
+        """Change some values in a copy.
+
+        Parameters
+        ----------
+        **changes
+            New values by name. A misspelt name is a `SegappError`.
+
+        Returns
+        -------
+        Settings
+
+        Examples
+        --------
+        >>> segapp.Settings().replace(method="ncut").method
+        'ncut'
+        """
         for name in changes:
             if name not in FIELDS:
                 raise SettingsError(f"There is no setting '{name}'. {suggestion(name, FIELDS)}")
         return dataclasses.replace(self, **changes)  # type: ignore[arg-type]
 
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.mode]
+
     def as_dict(self) -> dict[str, Any]:
+        """List all values.
+
+        Returns
+        -------
+        dict
+            By name, as a recipe holds them.
+
+        Examples
+        --------
+        >>> segapp.Settings().as_dict()["mode"]
+        'regions'
+        """
         return {name: getattr(self, name) for name in FIELDS}
 
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from segapp.core.arrays import Array, Mask, Spacing
-from segapp.core.errors import ImageError, SettingsError, suggestion
+from segapp.core.boxes import Shape
+from segapp.core.errors import SettingsError, suggestion
+from segapp.core.lazy import lazy
 
 PixelSize = tuple[float | None, float | None, float | None]
 """Micrometres along Z, Y and X; None where the image is not calibrated."""
@@ -15,8 +17,8 @@ PixelSize = tuple[float | None, float | None, float | None]
 class Placement(NamedTuple):
     """Where a part lies in its image, along Z, Y and X."""
 
-    corner: tuple[int, int, int]
-    whole: tuple[int, int, int]
+    corner: Shape
+    whole: Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +32,6 @@ class Volume:
     pixel_size_um: PixelSize = (None, None, None)
     area: Mask | None = None
     """The (Y, X) pixels to analyse; None means all."""
-    sample: "Volume | None" = None
-    """For a part of a large image: a sample of the whole, which decides all that is automatic."""
     placement: Placement | None = None
     """For a part or a sample of a large image."""
 
@@ -42,24 +42,24 @@ class Volume:
 
     def within(self, area: Mask | None) -> "Volume":
         """The same pixels, of which only some are analysed."""
-        if area is not None and area.shape != self.shape[1:]:
-            raise ImageError(f"The area's shape is {area.shape}, and the image's {self.shape[1:]}.")
-        if area is not None and not area.any():
-            raise ImageError("The analysis area is empty.")
         return self if area is self.area else replace(self, area=area)
 
-    @property
+    @lazy
     def mask(self) -> Mask | None:
-        """`area` in every plane."""
+        """`area` in every plane. It is always the same array, so that a cache knows it again."""
         return None if self.area is None else np.broadcast_to(self.area, self.shape)
 
     @property
     def spacing(self) -> Spacing:
-        """Pixel steps in units of the X step. An unknown step counts as 1."""
-        z, y, x = self.pixel_size_um
-        if x is None:
-            return 1.0, 1.0, 1.0
-        return (z / x if z and self.shape[0] > 1 else 1.0), (y or x) / x, 1.0
+        return spacing_of(self.pixel_size_um, self.shape[0])
+
+
+def spacing_of(pixel_size_um: PixelSize, depth: int) -> Spacing:
+    """Pixel steps in units of the X step. An unknown step counts as 1."""
+    z, y, x = pixel_size_um
+    if x is None:
+        return 1.0, 1.0, 1.0
+    return (z / x if z and depth > 1 else 1.0), (y or x) / x, 1.0
 
 
 def channel_indices(names: tuple[str, ...], chosen: tuple[int | str, ...] | str) -> tuple[int, ...]:

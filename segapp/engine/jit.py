@@ -6,9 +6,11 @@ own file, so a kernel never calls one from another file.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,16 +19,32 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 
+class _MendingCache(FunctionCache):  # type: ignore[misc]
+    """A crash or a full disk may leave any of a cache's files empty or cut off."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):  # the kernel works all the same
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: F) -> F:
     """Compile a function on its first call, and keep the machine code in the user's cache."""
-    chosen = numba.config.CACHE_DIR
+    compiled, chosen = numba.njit(**_OPTIONS)(function), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = chosen or str(user_cache_path("segapp") / "kernels")
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # no folder is writable
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        with suppress(RuntimeError):  # no folder is writable
+            compiled._cache = _MendingCache(function)
     finally:
         numba.config.CACHE_DIR = chosen
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:

@@ -1,36 +1,60 @@
-"""Choose the pipeline for a mode and a model. Each is imported only when it is needed."""
+"""The way into the engine. Importing this is quick: the kernels load with the first pipeline."""
 
-from segapp.core.model import ClassModel, Model, ObjectModel
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from segapp.core.model import Model, ObjectModel
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
-from segapp.engine.pipeline import Pipeline
+from segapp.engine.evidence.estimates import Estimates
+
+if TYPE_CHECKING:
+    from segapp.engine.pipeline import Pipeline
+
+__all__ = ["Estimates", "chooses_channel", "estimate", "make_pipeline"]
+
+_MARGIN = 65  # pixels, for regions and classes
+_MARGIN_DIAMETERS, _LEAST_MARGIN = 2.5, 32  # for objects
 
 
 def make_pipeline(
-    volume: Volume, settings: Settings, model: Model | None = None, cache: StageCache | None = None
-) -> Pipeline:
-    """A model takes part only in its own mode."""
-    cache = cache or StageCache()
-    if settings.mode == "objects":
-        from segapp.engine.learning.objects import TaughtObjectPipeline
-        from segapp.engine.objects.pipeline import ObjectPipeline
+    volume: Volume,
+    settings: Settings,
+    model: Model | None = None,
+    cache: StageCache | None = None,
+    estimates: Estimates | None = None,
+) -> "Pipeline":
+    """A model takes part only in its own mode. `estimates` are given for a part of an image."""
+    from segapp.engine.pipeline import Pipeline
 
-        if isinstance(model, ObjectModel):
-            return TaughtObjectPipeline(volume, settings, cache, model)
-        return ObjectPipeline(volume, settings, cache)
-    if settings.mode == "classes":
-        from segapp.engine.classes.pipeline import ClassPipeline
-        from segapp.engine.learning.classes import (
-            SampledClassPipeline,
-            TaughtClassPipeline,
-            classes_found_in,
-        )
+    return Pipeline(volume, settings, cache, model, estimates)
 
-        if isinstance(model, ClassModel):
-            return TaughtClassPipeline(volume, settings, cache, model)
-        if volume.sample is not None:
-            found = cache(classes_found_in, volume.sample, settings)
-            return SampledClassPipeline(volume, settings, cache, found)
-        return ClassPipeline(volume, settings, cache)
-    return Pipeline(volume, settings, cache)
+
+def estimate(
+    sample: Volume, settings: Settings, model: Model | None, cache: StageCache
+) -> Estimates:
+    """What all parts of an image share. For regions, the `sample` is an overview of all of it."""
+    pipeline, traits, found = make_pipeline(sample, settings, model, cache), settings.traits, None
+    if not traits.are_instances and pipeline.model is None:
+        from segapp.engine.evidence.classes.teaching import classes_found_in
+
+        found = cache(classes_found_in, sample, settings, cache)
+        pipeline = make_pipeline(sample, settings, found, cache)
+    scaling = pipeline.evidence.pixels.scaling
+    common = Estimates(pipeline.channels, scaling, pipeline.inputs.sampled_pixels, _MARGIN)
+    if pipeline.objects:
+        objects = pipeline.objects.estimate()
+        margin = max(_LEAST_MARGIN, round(_MARGIN_DIAMETERS * objects.diameter))
+        return replace(common, objects=objects, margin=margin)
+    common = replace(common, weight_sigma=pipeline.weight_sigma)
+    if not traits.are_instances:
+        return replace(common, classes=found)
+    from segapp.engine.evidence.overview import overview_of
+
+    return replace(common, overview=overview_of(pipeline.labels, sample.area, pipeline.used))
+
+
+def chooses_channel(model: Model | None) -> bool:
+    """Whether a model picks one of several channels by itself."""
+    return isinstance(model, ObjectModel) and model.blobs is not None

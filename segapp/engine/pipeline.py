@@ -1,37 +1,40 @@
 """The one path from pixels to labels, shared by the window, the command and Python."""
 
-import math
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Labels, Planes
+from segapp.core.arrays import Floats, Ints, Labels
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.core.model import Model
 from segapp.core.settings import FIELDS, MOST_SUPERPIXELS, Settings
-from segapp.core.volume import Volume, channel_indices
-from segapp.engine.blur import blur
-from segapp.engine.borders import Borders, find_borders
+from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
-from segapp.engine.features import Features, Scaling, extract_features, find_scaling
-from segapp.engine.gap import spectral_gap
-from segapp.engine.graph import (
-    Distances,
-    Graph,
-    Topology,
-    automatic_sigma,
-    connect,
-    neighbour_distances,
-    weigh,
+from segapp.engine.evidence.choice import covering_evidence, model_in_use, object_evidence
+from segapp.engine.evidence.estimates import Estimates
+from segapp.engine.evidence.interface import Evidence, Inputs, Links, Verdict
+from segapp.engine.graph.topology import Topology, connect
+from segapp.engine.graph.weights import Graph, weigh
+from segapp.engine.pixels.runs import Runs
+from segapp.engine.spectral.classes import MOST_SUGGESTED, class_gap, number_classes, settle_rims
+from segapp.engine.spectral.gap import spectral_gap
+from segapp.engine.spectral.kmeans import cluster_embedding
+from segapp.engine.spectral.ncut import CutTree, grow_tree
+from segapp.engine.spectral.objects import (
+    cut_threshold,
+    grow_object_tree,
+    join_fragments,
+    object_uncertainty,
 )
-from segapp.engine.kmeans import cluster_embedding
-from segapp.engine.ncut import CutTree, grow_tree
-from segapp.engine.runs import Runs
-from segapp.engine.spectrum import Spectrum, find_spectrum
-from segapp.engine.superpixels import Superpixels, find_superpixels
+from segapp.engine.spectral.spectrum import Spectrum, find_spectrum
+from segapp.engine.superpixels.borders import Borders, find_borders
+from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
 from segapp.engine.threads import serial_blas
+
+if TYPE_CHECKING:
+    from segapp.engine.evidence.objects.evidence import ObjectEvidence
 
 
 class Pipeline:
@@ -49,89 +52,54 @@ class Pipeline:
         settings: Settings,
         cache: StageCache | None = None,
         model: Model | None = None,
+        estimates: Estimates | None = None,
     ) -> None:
-        self.volume, self.settings, self.model = volume, settings, model
-        self.run = cache or StageCache()
+        self.volume, self.settings, self.run = volume, settings, cache or StageCache()
+        self.inputs = inputs = Inputs(volume, settings, self.run, estimates)
+        self.model = model_in_use(inputs, model)
+        self.objects = object_evidence(inputs, self.model) if self._has_background else None
+        """The evidence, if it is for objects; that has more to say."""
+        self.evidence: Evidence = self.objects or covering_evidence(inputs, self.model)
+
+    @property
+    def _has_background(self) -> bool:
+        return self.settings.traits.has_background
+
+    # Steps 1 to 3: pixels, evidence and superpixels
 
     @property
     def chosen_channels(self) -> tuple[int, ...]:
-        return channel_indices(self.volume.channel_names, self.settings.channels)
+        return self.inputs.chosen_channels
 
-    @lazy
+    @property
     def channels(self) -> tuple[int, ...]:
-        return self.chosen_channels
-
-    @lazy
-    def scaling(self) -> Scaling:
-        return self.run(find_scaling, self.whole.volume, self.channels)
-
-    @lazy
-    def _sampled(self) -> Self:
-        assert self.volume.sample
-        return type(self)(self.volume.sample, self.settings, self.run, self.model)
-
-    @property
-    def whole(self) -> Self:
-        """The pipeline that speaks for the whole image, so that all its parts are treated alike."""
-        return self if self.volume.sample is None else self._sampled
-
-    @lazy
-    def features(self) -> Features:
-        return self.run(extract_features, self.volume, self.scaling)
-
-    @property
-    def pixel_count(self) -> int:
-        """Of the whole image, as is the number of superpixels."""
-        placement = self.volume.placement
-        return math.prod(placement.whole if placement else self.volume.shape)
+        return self.evidence.channels
 
     @property
     def n_segments(self) -> int:
-        if self.settings.n_segments != AUTO:
-            return min(self.settings.n_segments, self.pixel_count)
-        sampled = math.prod(self.whole.volume.shape)
-        return max(1, round(self.usual_n_segments(sampled) * (self.pixel_count / sampled)))
-
-    def usual_n_segments(self, pixels: int) -> float:
-        """For an image of some size that is done in one piece."""
-        return min(max(round(1.5 * pixels**0.5, -2), 800), 8000, -(-pixels // 16))
+        """In the whole image."""
+        return self.evidence.n_segments
 
     @property
     def compactness(self) -> float:
-        """Smaller superpixels must bend further to follow a border."""
-        usual = {"regions": 30.0, "objects": 15.0, "classes": 5.0}[self.settings.mode]
-        return usual if self.settings.compactness == AUTO else self.settings.compactness
+        return self.evidence.pixels.compactness
 
     @property
     def sigma(self) -> float:
-        if self.settings.sigma != AUTO:
-            return self.settings.sigma
-        noise = self.scaling.noise
-        frays_borders = noise > self.compactness / 5
-        return round(min(0.5 + noise / 6, 2.0), 1) if frays_borders else 0.0
-
-    @property
-    def iterations(self) -> int:
-        """Of SLIC."""
-        return 6
-
-    @lazy
-    def smoothed(self) -> Planes:
-        planes = self.features.planes
-        return self.run(blur, planes, self.sigma, self.features.spacing) if self.sigma else planes
+        return self.evidence.pixels.sigma
 
     @lazy
     def superpixels(self) -> Superpixels:
-        features = self.features
+        evidence = self.evidence
         return self.run(
             find_superpixels,
-            features.planes,
-            self.smoothed,
-            features.spacing,
+            evidence.pixels.planes,
+            evidence.pixels.smoothed,
+            self.volume.spacing,
             self.n_segments,
             self.compactness,
-            features.mask,
-            self.iterations,
+            evidence.foreground,
+            evidence.slic_iterations,
             self.volume.placement,
         )
 
@@ -140,45 +108,55 @@ class Pipeline:
         return self.run(Runs.paint, self.superpixels.runs)
 
     @lazy
+    def borders(self) -> Borders:
+        planes = self.evidence.pixels.planes
+        return self.run(find_borders, self.superpixels.runs, planes, self.volume.spacing)
+
+    # Step 4: the graph
+
+    @lazy
     def node_features(self) -> Floats:
         """What the distances between nodes are measured on."""
-        return self.superpixels.means
+        return self.evidence.node_features(self.superpixels, self.borders)
 
     @lazy
-    def borders(self) -> Borders:
-        features = self.features
-        return self.run(find_borders, self.superpixels.runs, features.planes, features.spacing)
-
-    @lazy
-    def topology(self) -> Topology:
-        return self.run(connect, len(self.superpixels), self.borders.pairs)
-
-    @lazy
-    def distances(self) -> Distances:
-        boundary_weight = self.settings.boundary_weight
-        return self.run(neighbour_distances, self.superpixels, self.borders, boundary_weight)
+    def links(self) -> Links:
+        return self.evidence.links(self.superpixels, self.borders)
 
     @property
     def weight_sigma(self) -> float:
         chosen = self.settings.weight_sigma
-        return self.run(automatic_sigma, self.whole.distances) if chosen == AUTO else chosen
+        return self.links.sigma if chosen == AUTO else chosen
 
     @lazy
     def weights(self) -> Floats:
-        return self.run(weigh, self.distances, self.weight_sigma)
+        return self.run(weigh, self.links.distances, self.weight_sigma)
+
+    @lazy
+    def _touching(self) -> Topology:
+        return self.run(connect, len(self.superpixels), self.borders.pairs)
 
     @lazy
     def graph(self) -> Graph:
-        return self.run(Graph, self.topology, self.weights)
+        topology = self.links.topology
+        return self.run(Graph, self._touching if topology is None else topology, self.weights)
+
+    # Step 5: the spectrum, and its clusters and cuts
 
     def spectrum_of(self, count: int) -> Spectrum:
         """At least `count` eigenpairs: a few to spare, so that a slider seldom asks anew."""
+        if not len(self.graph):
+            return Spectrum(np.zeros(0), np.zeros((0, 1)))
         with serial_blas():
             return self.run(find_spectrum, self.graph, self.settings.laplacian, -(-count // 8) * 8)
 
     @lazy
     def gap(self) -> int:
         """The number of clusters that the spectrum suggests."""
+        if self._has_background:  # each clump of objects adds an eigenvalue 0
+            return max(int((self.spectrum_of(self.GAP_SEARCH).values < 0.01).sum()), 1)
+        if not self.settings.traits.are_instances and self.model is None:
+            return class_gap(self.spectrum_of(MOST_SUGGESTED).values, self.node_features)
         plain = 2.5 / len(self.graph)
         if self.settings.laplacian == "weighted":
             plain *= self.graph.degrees().mean()
@@ -186,7 +164,7 @@ class Pipeline:
 
     @property
     def n_clusters(self) -> int:
-        chosen = self.settings.n_clusters
+        chosen = self.evidence.value_of("n_clusters") or self.settings.n_clusters
         if chosen == AUTO:
             chosen = self.settings.embedding_dim
         return self.gap if chosen == AUTO else min(chosen, len(self.graph) or 1)
@@ -200,17 +178,6 @@ class Pipeline:
     def spectrum(self) -> Spectrum:
         return self.spectrum_of(self.embedding_dim)
 
-    @lazy
-    def tree(self) -> CutTree:
-        return self.run(grow_tree, self.graph, self.settings.laplacian)
-
-    @lazy
-    def node_labels(self) -> Ints:
-        """The label of each superpixel."""
-        if self.settings.method == "ncut":
-            return self.tree.cut(self.settings.ncut_threshold)
-        return self.clusters
-
     @property
     def clusters(self) -> Ints:
         with serial_blas():
@@ -223,32 +190,103 @@ class Pipeline:
             )
 
     @lazy
+    def tree(self) -> CutTree:
+        if not self.objects:
+            return self.run(grow_tree, self.graph, self.settings.laplacian)
+        image, areas = self.objects.pixels, self.superpixels.areas
+        return self.run(grow_object_tree, self.graph, areas, image.typical_size, image.signal.ndim)
+
+    @property
+    def cut_threshold(self) -> float:
+        if not self.objects:
+            return self.settings.ncut_threshold
+        usual = cut_threshold(self.objects.pixels.signal.ndim, self.settings.splitting)
+        return usual * self.objects.detector.cut_scale
+
+    # The labels
+
+    @lazy
+    def _verdict(self) -> Verdict | None:
+        return self.evidence.verdict(self.superpixels, self.borders, self.weights)
+
+    @lazy
+    def node_labels(self) -> Ints:
+        """The label of each superpixel."""
+        if self._verdict:
+            return self._verdict.labels
+        if self.objects:
+            return self._objects_among(self.tree.cut(self.cut_threshold), self.objects)
+        if not self.settings.traits.are_instances:
+            return self._classes_among(self.clusters)
+        if self.settings.method == "ncut":
+            return self.tree.cut(self.cut_threshold)
+        return self.clusters
+
+    def _objects_among(self, parts: Ints, objects: "ObjectEvidence") -> Ints:
+        settings, superpixels = self.settings, self.superpixels
+        shares = np.bincount(parts, superpixels.areas, 1) / objects.pixels.typical_size
+        parts = join_fragments(parts, shares, objects.detector.smallest_share, self.graph)
+        sizes = np.bincount(parts, superpixels.areas, 1)
+        is_kept = (sizes >= max(objects.min_size, 1)) & (sizes <= (settings.max_size or np.inf))
+        is_kept &= objects.is_credible(superpixels, parts)
+        if settings.edge_objects == "drop":
+            runs = superpixels.runs
+            is_kept[np.append(0, parts)[runs.labels[runs.on_edge(self.volume.area)]]] = False
+        labels: Ints = (np.cumsum(is_kept, dtype=np.int32) * is_kept)[parts]
+        return labels
+
+    def _classes_among(self, clusters: Ints) -> Ints:
+        areas, means = self.superpixels.areas, self.superpixels.means
+        settled = settle_rims(clusters, self.node_features, areas, self._touching, self.borders)
+        brightness = means[:, 0] if self.evidence.pixels.scaling.is_colour else means.mean(1)
+        return number_classes(settled, brightness, areas)
+
+    @lazy
     def runs(self) -> Runs:
-        return self.superpixels.runs.relabelled(np.append(0, self.node_labels))
+        runs = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
+        return self.objects.with_true_outlines(runs) if self.objects else runs
 
     @lazy
     def labels(self) -> Labels:
         return self.runs.paint()
 
     @property
-    def class_count(self) -> int:
-        """How many classes there could be, of which some may not occur."""
-        return 0
+    def node_uncertainty(self) -> Floats | None:
+        """For each superpixel of taught classes: the second-best probability over the best."""
+        return self._verdict.uncertainty if self._verdict else None
 
     def doubts(self) -> Floats:
-        """For each label, from 0 to 1: how nearly it came out otherwise. NaN is unknown."""
-        return np.full(self.node_labels.max(initial=0), np.nan)
+        """For each label, from 0 to 1: how nearly it was split or lost. NaN is unknown."""
+        labels = self.node_labels
+        if not (self.objects and labels.any()):
+            return np.full(labels.max(initial=0), np.nan)
+        faintness = self.objects.detector.faintness(self.superpixels)
+        nearness = self.cut_threshold / self.tree.next_costs(self.cut_threshold)
+        return object_uncertainty(labels, self.superpixels.areas, faintness, nearness)
+
+    # The settings as they were worked out
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect."""
-        return FIELDS[name].applies(self.settings)
+        return self.evidence.uses(name)
+
+    @property
+    def used(self) -> dict[str, Any]:
+        """The value of each setting that has an effect."""
+        return self.resolve(filter(self.uses, FIELDS))
 
     def resolve(self, names: Iterable[str]) -> dict[str, Any]:
-        """The values used for some settings; those that can be automatic have a property here."""
-        used = {n: getattr(self if self._resolves(n) else self.settings, n) for n in names}
+        """The values used for some settings."""
+        used = {name: self._value_of(name) for name in names}
         if used.get("n_segments", AUTO) != AUTO:  # a slide may have more than can be asked for
             used["n_segments"] = min(used["n_segments"], MOST_SUPERPIXELS)
         return used
 
-    def _resolves(self, name: str) -> bool:
-        return hasattr(type(self), name) and (self.uses(name) or self.settings.mode == "regions")
+    def _value_of(self, name: str) -> Any:
+        """What can be automatic comes from the evidence, or has a property of its name here."""
+        if (value := self.evidence.value_of(name)) is not None:
+            return value
+        # Regions report the counts of k-means under cuts too, so that the method can be switched.
+        is_regions = self.settings.traits.are_instances and not self._has_background
+        is_worked_out = hasattr(Pipeline, name) and (self.uses(name) or is_regions)
+        return getattr(self if is_worked_out else self.settings, name)

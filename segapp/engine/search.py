@@ -10,8 +10,8 @@ from segapp.core.arrays import Ints
 from segapp.core.fields import AUTO, Choice, Number
 from segapp.core.progress import checkpoint
 from segapp.core.settings import FIELDS, Settings
+from segapp.engine.measure.scores import compare
 from segapp.engine.pipeline import Pipeline
-from segapp.engine.scores import compare
 
 # Late stages first: they are the cheapest to try, and usually matter most.
 _SEARCHED = {

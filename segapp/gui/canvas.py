@@ -17,11 +17,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from segapp.core.project import Outline
+from segapp.core.edits import Outline
 from segapp.gui.tools.tool import Tool
 from segapp.gui.widgets import as_image, thin_pen
 from segapp.render.display import Pixels
-from segapp.render.layers import Layer
+from segapp.render.overlays import Overlay
 from segapp.render.scale_bar import scale_bar
 from segapp.workspace.analysis import Pictures
 from segapp.workspace.frame import Region
@@ -50,11 +50,15 @@ class Canvas(QWidget):
         self.pixel_size_um: float | None = None
         self._shape = 1, 1
         self.region: Region = range(1), range(1)
-        """What the layers cover."""
+        """What the overlays cover."""
         self.outlines: tuple[Outline, ...] = ()
         self._pictures: Pictures = ()
         self._last_area = QRectF()
-        self._layers: dict[str, Sequence[Layer]] = {"result": [], "highlight": [], "preview": []}
+        self._overlays: dict[str, Sequence[Overlay]] = {
+            "result": [],
+            "highlight": [],
+            "preview": [],
+        }
         self._drawn: dict[str, tuple[object, list[Pixels]]] = {}
         self._hidden = False
         self._zoom: float | None = None  # None keeps the whole image in view
@@ -71,9 +75,9 @@ class Canvas(QWidget):
         self._pictures = pictures
         self.update()
 
-    def set_layers(self, slot: str, layers: Sequence[Layer]) -> None:
-        if layers or self._layers[slot]:
-            self._layers[slot] = layers
+    def set_overlays(self, slot: str, overlays: Sequence[Overlay]) -> None:
+        if overlays or self._overlays[slot]:
+            self._overlays[slot] = overlays
             self._drawn.pop(slot, None)
             self.update()
 
@@ -153,7 +157,7 @@ class Canvas(QWidget):
                 painter.setTransform(self._transform(pane))
                 self._paint_pictures(painter, area)
             covered = area.intersected(_as_rect(self.region))
-            for slot in () if self._hidden or covered.isEmpty() else self._layers:
+            for slot in () if self._hidden or covered.isEmpty() else self._overlays:
                 for pixels in self._draw(slot, covered):
                     painter.drawImage(covered, as_image(pixels))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -197,7 +201,7 @@ class Canvas(QWidget):
             for start, length in (area.top(), area.height()), (area.left(), area.width()):
                 count = max(1, round(length * density))
                 grids.append(start + (np.arange(count) + 0.5) * (length / count))
-            self._drawn[slot] = key, [layer.draw(*grids) for layer in self._layers[slot]]
+            self._drawn[slot] = key, [overlay.draw(*grids) for overlay in self._overlays[slot]]
         return self._drawn[slot][1]
 
     def _paint_scale_bar(self, painter: QPainter, shown: QRectF) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QListWidget, QListWidgetItem, QWidget
 
-from segapp.core.project import ClassStyle, class_name
+from segapp.core.layer import ClassStyle, class_name
 from segapp.gui.widgets import button, column, label, row, swatch, tip
 from segapp.render.palette import class_colour
 from segapp.workspace.corrections import Corrections

@@ -82,6 +82,6 @@ class Viewer(QWidget):
         if outcome:
             self.canvas.region = outcome.request.frame.region
             self.canvas.outlines = outcome.request.entry.area
-        self.canvas.set_layers("result", outcome.layers if outcome else [])
-        self.canvas.set_layers("highlight", [])
-        self.canvas.set_layers("preview", [])
+        self.canvas.set_overlays("result", outcome.overlays if outcome else [])
+        self.canvas.set_overlays("highlight", [])
+        self.canvas.set_overlays("preview", [])

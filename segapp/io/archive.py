@@ -2,7 +2,8 @@
 
 import json
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,69 +19,79 @@ T = TypeVar("T")
 _HEADER = "header.json"
 
 
-class Packer:
-    """Collects the arrays that a header refers to by name."""
+class Arrays:
+    """The arrays that a header refers to by name: those of a file, and any that are added."""
 
-    def __init__(self) -> None:
-        self.arrays: dict[str, Array] = {}
+    def __init__(self, archive: zipfile.ZipFile | None = None) -> None:
+        self._archive = archive
+        self.added: dict[str, Array] = {}
 
-    def __call__(self, array: Array) -> str:
-        name = f"{len(self.arrays)}.npy"
-        self.arrays[name] = array
+    def add(self, array: Array) -> str:
+        name = f"{'added-' if self._archive else ''}{len(self.added)}.npy"
+        self.added[name] = array
         return name
 
+    def __getitem__(self, name: str) -> Array:
+        if name in self.added or self._archive is None:
+            return self.added[name]
+        with self._archive.open(name) as member:
+            array: Array = np.lib.format.read_array(member, allow_pickle=False)
+        array.flags.writeable = False
+        return array
 
-Unpacker = Callable[[str], Array]
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of archive, and the way from each format that a release has written to the next."""
+
+    name: str
+    most_bytes: int
+    migrations: Mapping[int, Callable[[Any, Arrays], Any]] = field(default_factory=dict)
+
+    @property
+    def format(self) -> int:
+        return len(self.migrations) + 1
 
 
 def write_archive(
-    path: Path,
-    kind: str,
-    format: int,
-    describe: Callable[[Packer], Any],
-    keep: Iterable[Path] = (),
-    durable: bool = True,
+    path: Path, kind: Kind, describe: Callable[[Arrays], Any], keep: Iterable[Path] = ()
 ) -> None:
-    packer = Packer()
-    header = {"kind": kind, "format": format, "segapp": __version__, "content": describe(packer)}
+    arrays = Arrays()
+    header = {"kind": kind.name, "format": kind.format, "segapp": __version__}
     with (
-        writing(path, keep, durable) as draft,
+        writing(path, keep) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_HEADER, json.dumps(header, indent=1))
-        for name, array in packer.arrays.items():
-            with archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
+        archive.writestr(_HEADER, json.dumps(header | {"content": describe(arrays)}, indent=1))
+        for name, array in arrays.added.items():
+            # Bytes are packed labels, which are deflated already.
+            entry = zipfile.ZipInfo(name) if array.dtype == np.uint8 else name
+            with archive.open(entry, "w", force_zip64=array.nbytes > 2**30) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_archive(
-    path: Path, kind: str, format: int, most_bytes: int, build: Callable[[Any, Unpacker], T]
-) -> T:
-    """Open an archive of one kind and format, and `build` a value from its content."""
+def read_archive(path: Path, kind: Kind, build: Callable[[Any, Arrays], T]) -> T:
+    """Bring an archive's content up to the present format, and `build` a value from it."""
     with reading(path):
         try:
             with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > most_bytes:
+                if sum(member.file_size for member in archive.infolist()) > kind.most_bytes:
                     raise FileError(
-                        f"{path} unpacks to more than the limit of {most_bytes >> 20:,} MiB."
+                        f"{path} unpacks to more than the limit of {kind.most_bytes >> 20:,} MiB."
                     )
                 header = json.loads(archive.read(_HEADER))
-                if header["kind"] != kind:
-                    raise FileError(f"{path} is a segapp {header['kind']}, not a {kind}.")
-                if header["format"] > format:
+                if header["kind"] != kind.name:
+                    raise FileError(f"{path} is a segapp {header['kind']}, not a {kind.name}.")
+                if header["format"] > kind.format:
                     raise FileError(
                         f"{path} was saved by segapp {header['segapp']}, which is newer than this "
                         f"one ({__version__}). Upgrade segapp to open it."
                     )
-
-                def unpack(name: str) -> Array:
-                    with archive.open(name) as member:
-                        array: Array = np.lib.format.read_array(member, allow_pickle=False)
-                    array.flags.writeable = False
-                    return array
-
-                return build(header["content"], unpack)
+                content, arrays = header["content"], Arrays(archive)
+                for number in range(header["format"], kind.format):
+                    content = kind.migrations[number](content, arrays)
+                return build(content, arrays)
         except (FileError, FileNotFoundError, PermissionError, IsADirectoryError):
             raise
         except Exception as error:
-            raise FileError(f"{path} is damaged, or is no segapp {kind} ({error}).") from error
+            raise FileError(f"{path} is damaged, or is no segapp {kind.name} ({error}).") from error

@@ -2,51 +2,70 @@
 
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from segapp.core.errors import FileError
+from segapp.core.errors import FileError, WriteError
 
 TEXT_BUFFER = 1 << 20
 """Many small writes keep passing the GIL back and forth, which starves the window's thread."""
 
 
 @contextmanager
-def writing(path: Path, keep: Iterable[Path | None] = (), durable: bool = True) -> Iterator[Path]:
+def writing(path: Path, keep: Iterable[Path | None] = ()) -> Iterator[Path]:
     """Yield a hidden path to write a file or folder to; on success it takes the place of `path`.
 
-    `keep` lists inputs, which `path` must not be. A `durable` file also survives a power cut.
+    `keep` lists inputs, which `path` must not be.
     """
     draft = path.with_name(f".segapp-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
-        check_not_input(path, keep)
-        if not path.parent.is_dir():
-            raise FileError(f"Cannot write {path}: there is no folder {path.parent}.")
-        yield draft
+        with reporting_refusal(path):
+            check_not_input(path, keep)
+            if not path.parent.is_dir():
+                raise FileError(f"Cannot write {path}: there is no folder {path.parent}.")
+            check_replaceable(path)
+            yield draft
+            if not draft.is_dir():  # so that it also survives a power cut
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+            put_in_place(draft, path)
+    finally:
+        remove(draft)
+
+
+@contextmanager
+def reporting_refusal(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower().rstrip(".")
+        if isinstance(error, PermissionError):
+            reason += ". It may be read-only, or open in another program"
+        raise WriteError(f"Cannot write {path}: {reason}.") from error
+
+
+def check_replaceable(path: Path) -> None:
+    """A rename would pass over a file's being read-only, and shows a lock only once it fails."""
+    with reporting_refusal(path):
+        if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+            raise WriteError(f"Cannot write {path}: it is read-only.")
+        if path.is_file():
+            path.open("rb+").close()
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    with reporting_refusal(path):
         if draft.is_dir():
             _replace_folder(draft, path)
         else:
-            if durable:
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
             draft.replace(path)
-    except OSError as error:
-        raise FileError(
-            f"Cannot write {path}: {(error.strerror or str(error)).lower()}."
-        ) from error
-    finally:
-        _remove(draft)
 
 
-def remove_drafts(folder: Path) -> None:
-    """Clear away what a killed program left half written."""
-    for draft in folder.glob(".segapp-*"):
-        _remove(draft)
-
-
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
+    """A file or a folder, if it is there and can be removed."""
     shutil.rmtree(path, ignore_errors=True)
     with suppress(OSError):
         path.unlink()
@@ -75,4 +94,4 @@ def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise FileError(f"Cannot make the folder {path}: {error.strerror}.") from error
+        raise WriteError(f"Cannot make the folder {path}: {error.strerror}.") from error

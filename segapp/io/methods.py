@@ -1,59 +1,126 @@
-"""Settings and a model together: all that says how an image is segmented."""
+"""Layers from presets, models and recipes, and back."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from segapp.core.errors import SettingsError, suggestion
+from segapp.core.layer import DEFAULT_NAME, LayerSpec
 from segapp.core.model import Model
 from segapp.core.settings import Settings
 from segapp.io.models import PRESETS, SUFFIX, digest, load_model, preset, preset_name, save_model
-from segapp.io.recipe import load_recipe, recipe_text, write_recipe
+from segapp.io.recipe import Recipe, by_layer, read_recipe, recipe_text, write_recipe
+
+PathLike = str | os.PathLike[str]
+
+
+def load_layers(
+    method: Settings | Mapping[str, Any] | PathLike | None, model: Model | PathLike | None = None
+) -> tuple[LayerSpec, ...]:
+    """From settings, a preset's name, the path of a model or a recipe, or what a recipe holds.
+
+    A `model` takes the place of any other, and brings its settings for all that is left unsaid.
+    """
+    if isinstance(method, Settings):
+        return (LayerSpec().with_method(method, _model(model, Path()) if model else None),)
+    if method is None or isinstance(method, Mapping):
+        values, path = method or {}, None
+    elif not isinstance(method, str | os.PathLike):
+        raise SettingsError(f"Settings are a recipe, a preset or a model, not {method!r}.")
+    elif method in PRESETS or Path(method).suffix.lower() == SUFFIX:
+        values, path = {"model": method}, None
+    elif not Path(method).suffix and not Path(method).exists():
+        raise SettingsError(f"There is no preset '{method}'. {suggestion(str(method), PRESETS)}")
+    else:
+        values, path = read_recipe(Path(method)), Path(method)
+
+    chosen = _model(model, Path()) if model else None
+    folder = path.parent if path else Path()
+    with _saying(path):
+        recipe = by_layer(values, path or "This")
+        if chosen and len(recipe) > 1:
+            raise SettingsError("With several layers, name each one's model in the recipe.")
+        layers = []
+        for name, settings in recipe.items():
+            with _saying(None if list(recipe) == [DEFAULT_NAME] else f"Layer '{name}'"):
+                own = settings.pop("model", None)
+                if not isinstance(own, str | os.PathLike | Model | None):
+                    raise SettingsError(f"model must be a preset's name or a path, not {own!r}.")
+                layers.append(
+                    _layer(name, settings, chosen or (_model(own, folder) if own else None))
+                )
+    return tuple(layers)
 
 
 def load_method(
-    settings: Settings | str | os.PathLike[str] | None, model: Model | str | os.PathLike[str] | None
-) -> tuple[Settings, Model | None]:
-    """Resolve a preset's name or a recipe's path, and a model's path. A model brings settings."""
-    if isinstance(settings, str | os.PathLike) and Path(settings).suffix.lower() == SUFFIX:
-        settings, model = None, model or settings
-    if isinstance(model, str | os.PathLike):
-        model = preset(str(model)) if model in PRESETS else load_model(model)
-    if settings in PRESETS:
-        model, settings = model or preset(str(settings)), None
-    if isinstance(settings, str | os.PathLike):
-        path = Path(settings)
-        if not path.suffix and not path.exists():
-            raise SettingsError(f"There is no preset '{path}'. {suggestion(str(path), PRESETS)}")
-        settings, named = load_recipe(path, model.settings if model else Settings())
-        if named and not model:
-            model = preset(named) if named in PRESETS else load_model(path.parent / named)
-            settings, _ = load_recipe(path, model.settings)
-    return settings or (model.settings if model else Settings()), model
-
-
-def save_method(
-    path: Path, settings: Settings, model: Model | None, keep: Iterable[Path | None] = ()
-) -> None:
-    """Write a recipe, and beside it the model that it names unless that is a preset."""
-    name = _model_name(settings, model)
-    if model and name and name not in PRESETS:
-        save_model(path.with_name(name), model)
-    write_recipe(path, recipe_text(settings, name), keep)
-
-
-def method_record(settings: Settings, model: Model | None) -> str:
-    return recipe_text(settings, _model_name(settings, model))
-
-
-def _model_name(settings: Settings, model: Model | None) -> str | None:
-    if model is None or model.settings.mode != settings.mode:
-        return None
-    return preset_name(model) or f"model_{digest(model)}{SUFFIX}"
-
-
-def check_mode(settings: Settings, model: Model | None) -> None:
-    if model and model.settings.mode != settings.mode:
+    method: Settings | PathLike | None, model: Model | PathLike | None = None
+) -> LayerSpec:
+    """The same, where only one layer can be used."""
+    layers = load_layers(method, model)
+    if len(layers) > 1:
         raise SettingsError(
-            f"The model finds {model.settings.mode}, so mode cannot be '{settings.mode}'."
+            f"{method} has {len(layers)} layers, and this takes one. Use segapp.analyze, or the "
+            "command 'segapp segment'."
         )
+    return layers[0]
+
+
+def _layer(name: str, values: dict[str, Any], model: Model | None) -> LayerSpec:
+    settings = (model.settings if model else Settings()).replace(**values)
+    return LayerSpec(name).with_method(settings, model)
+
+
+def _model(model: Model | PathLike, folder: Path) -> Model:
+    if not isinstance(model, str | os.PathLike):
+        return model
+    if model in PRESETS:
+        return preset(str(model))
+    if not Path(model).suffix and not (folder / model).exists():
+        raise SettingsError(f"There is no preset '{model}'. {suggestion(str(model), PRESETS)}")
+    return load_model(folder / model)
+
+
+@contextmanager
+def _saying(where: object) -> Iterator[None]:
+    try:
+        yield
+    except SettingsError as error:
+        raise SettingsError(f"{where}: {error}" if where else str(error)) from None
+
+
+def check_mode(spec: LayerSpec) -> None:
+    if spec.model and not spec.active_model:
+        raise SettingsError(
+            f"The model finds {spec.model.settings.mode}, so mode cannot be '{spec.settings.mode}'."
+        )
+
+
+def save_method(path: Path, layers: Sequence[LayerSpec], keep: Iterable[Path | None] = ()) -> None:
+    """Write a recipe, and beside it the models that it names unless they are presets."""
+    for name, model in model_files(layers).items():
+        if not path.with_name(name).exists():  # the name follows from the contents
+            save_model(path.with_name(name), model)
+    write_recipe(path, as_recipe(layers), keep)
+
+
+def model_files(layers: Sequence[LayerSpec]) -> dict[str, Model]:
+    models = (model for layer in layers if (model := layer.named_model()))
+    return {name: model for model in models if (name := _model_name(model)) not in PRESETS}
+
+
+def as_recipe(layers: Sequence[LayerSpec]) -> Recipe:
+    return {
+        layer.name: ({"model": _model_name(model)} if (model := layer.named_model()) else {})
+        | layer.settings.as_dict()
+        for layer in layers
+    }
+
+
+def method_record(layers: Sequence[LayerSpec]) -> str:
+    return recipe_text(as_recipe(layers))
+
+
+def _model_name(model: Model) -> str:
+    return preset_name(model) or f"model_{digest(model)}{SUFFIX}"

@@ -12,22 +12,56 @@ import numpy as np
 
 from segapp.core.model import ClassModel, Forest, Model, Network, ObjectModel
 from segapp.core.settings import Settings
-from segapp.io.archive import Packer, Unpacker, read_archive, write_archive
+from segapp.io.archive import Arrays, Kind, read_archive, write_archive
 
-FORMAT = 1
 SUFFIX = ".segmodel"
 PRESETS = ("nuclei",)
-_MOST_BYTES = 256 << 20
+_MODEL = Kind("model", 256 << 20)
 
 
 def save_model(path: str | os.PathLike[str], model: Model) -> None:
-    """Write a taught model, with its settings, as plain data."""
-    write_archive(Path(path), "model", FORMAT, partial(pack_model, model))
+    """Write a taught model, with its settings, as plain data.
+
+    Parameters
+    ----------
+    path : path
+        Ends in .segmodel.
+    model : Model
+        From `teach` or `load_model`.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> strokes = np.pad([[1, 2]], 20)
+    >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
+    """
+    write_archive(Path(path), _MODEL, partial(pack_model, model))
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a model that `save_model`, `segapp teach` or the window wrote."""
-    return read_archive(Path(path), "model", FORMAT, _MOST_BYTES, unpack_model)
+    """Read a model that `save_model`, `segapp teach` or the window wrote.
+
+    Parameters
+    ----------
+    path : path
+        Of a .segmodel file.
+
+    Returns
+    -------
+    Model
+        For `segment(..., model=model)`.
+
+    Examples
+    --------
+    >>> strokes = np.pad([[1, 2]], 20)
+    >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
+    >>> segapp.load_model("a.segmodel").settings.mode
+    'classes'
+    """
+    return read_archive(Path(path), _MODEL, unpack_model)
 
 
 @cache
@@ -43,19 +77,20 @@ def preset_name(model: Model | None) -> str | None:
     return next((name for name in PRESETS if digest(preset(name)) == digest(model)), None)
 
 
+@lru_cache(maxsize=8)
 def digest(model: Model) -> str:
     """The same for models that give the same labels."""
-    packer, hashed = Packer(), hashlib.sha256()
-    hashed.update(json.dumps(pack_model(model, packer)).encode())
-    for array in packer.arrays.values():
+    arrays, hashed = Arrays(), hashlib.sha256()
+    hashed.update(json.dumps(pack_model(model, arrays)).encode())
+    for array in arrays.added.values():
         hashed.update(array.tobytes())
     return hashed.hexdigest()[:16]
 
 
-def pack_model(model: Model, pack: Packer) -> dict[str, Any]:
+def pack_model(model: Model, arrays: Arrays) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            return pack(value)
+            return arrays.add(value)
         if dataclasses.is_dataclass(value):
             return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
         return list(map(plain, value)) if isinstance(value, tuple) else value
@@ -64,33 +99,33 @@ def pack_model(model: Model, pack: Packer) -> dict[str, Any]:
     return content
 
 
-def unpack_model(content: dict[str, Any], unpack: Unpacker) -> Model:
+def unpack_model(content: dict[str, Any], arrays: Arrays) -> Model:
     """Every index and shape is checked here, because the kernels trust them."""
-    from segapp.engine.learning.classes import FEATURES_PER_CHANNEL
-    from segapp.engine.learning.patches import LINK_FEATURES, PLACE_FEATURES
+    from segapp.engine.evidence.classes.views import FEATURES_PER_CHANNEL
+    from segapp.engine.evidence.objects.perceptron.patches import LINK_FEATURES, PLACE_FEATURES
 
     settings = Settings().replace(**content["settings"])
     if settings.mode == "objects":
         return ObjectModel(
             settings,
-            _network(content["foreground"], unpack, PLACE_FEATURES),
-            _network(content["links"], unpack, LINK_FEATURES),
-            content["blobs"] and _network(content["blobs"], unpack, PLACE_FEATURES),
+            _network(content["foreground"], arrays, PLACE_FEATURES),
+            _network(content["links"], arrays, LINK_FEATURES),
+            content["blobs"] and _network(content["blobs"], arrays, PLACE_FEATURES),
         )
     ids, names = tuple(map(int, content["ids"])), tuple(map(str, content["channel_names"]))
     ranges = tuple((float(low), float(high)) for low, high in content["ranges"])
     _require(settings.mode == "classes" and 0 < min(ids) <= max(ids) < 2**16, "its classes")
     _require(len(ranges) == len(names) and all(low < high for low, high in ranges), "its channels")
-    forest = _forest(content["forest"], unpack, FEATURES_PER_CHANNEL * len(names), len(ids))
+    forest = _forest(content["forest"], arrays, FEATURES_PER_CHANNEL * len(names), len(ids))
     is_colour, dtype = bool(content["is_colour"]), str(content["dtype"])
     return ClassModel(
         settings, forest, ids, names, is_colour, dtype, ranges, tuple(map(str, content["names"]))
     )
 
 
-def _network(content: dict[str, Any], unpack: Unpacker, inputs: int) -> Network:
+def _network(content: dict[str, Any], arrays: Arrays, inputs: int) -> Network:
     weights, biases = (
-        tuple(unpack(n).astype(np.float32) for n in content[k]) for k in ("weights", "biases")
+        tuple(arrays[n].astype(np.float32) for n in content[k]) for k in ("weights", "biases")
     )
     for matrix, bias in zip(weights, biases, strict=True):
         _require(
@@ -101,13 +136,13 @@ def _network(content: dict[str, Any], unpack: Unpacker, inputs: int) -> Network:
     return Network(weights, biases)
 
 
-def _forest(content: dict[str, Any], unpack: Unpacker, inputs: int, classes: int) -> Forest:
+def _forest(content: dict[str, Any], arrays: Arrays, inputs: int, classes: int) -> Forest:
     roots, children, features = (
-        np.ascontiguousarray(unpack(content[k]), np.int32)
+        np.ascontiguousarray(arrays[content[k]], np.int32)
         for k in ("roots", "children", "features")
     )
     thresholds, votes = (
-        np.ascontiguousarray(unpack(content[k]), np.float32) for k in ("thresholds", "votes")
+        np.ascontiguousarray(arrays[content[k]], np.float32) for k in ("thresholds", "votes")
     )
     size = len(features)
     shapes = children.shape, features.shape, thresholds.shape, votes.shape, roots.ndim

@@ -11,7 +11,8 @@ from segapp.core.arrays import Array
 from segapp.core.derived import at_level, flattened
 from segapp.core.errors import FileError, SegappError
 from segapp.core.image import Image, Level, Scene, Stack
-from segapp.core.project import Source
+from segapp.core.progress import Cancelled
+from segapp.core.source import Source
 from segapp.io.arrays import as_pixel_size
 
 
@@ -53,16 +54,27 @@ def open_image(
 
     Parameters
     ----------
-    scene
+    path : path
+        Of a file, of any file of a set, or of an OME-Zarr's folder.
+    scene : int
         Which image of a file that holds several, counted from 0.
-    axes
+    axes : str, optional
         Overrides the file's: one of T, Z, Y, X and C for each axis in `Image.axes`.
-    pixel_size_um
+    pixel_size_um : float or sequence of float, optional
         Overrides the file's: one number, (Y, X) or (Z, Y, X).
-    stack
+    stack : {"3d", "planes", "projection"}
         "planes" makes each plane of a Z-stack a frame; "projection" takes the maximum along Z.
-    level
+    level : int
         Which resolution of a pyramid counts as the image; 0 is the finest.
+
+    Returns
+    -------
+    Image
+
+    Examples
+    --------
+    >>> segapp.open_image("sample_images/drawn_spheres.tif").sizes
+    {'T': 1, 'C': 1, 'Z': 24, 'Y': 128, 'X': 128}
     """
     return open_source(Source(Path(path), scene, axes, as_pixel_size(pixel_size_um), stack, level))
 
@@ -147,7 +159,7 @@ def reading(path: Path) -> Iterator[None]:
     """Report a failure to read `path`. Format libraries raise errors of every kind on bad data."""
     try:
         yield
-    except (SegappError, ImportError):
+    except (SegappError, ImportError, Cancelled):
         raise
     except MemoryError:
         raise FileError(f"There is not enough memory to read {path}.") from None

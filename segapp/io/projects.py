@@ -1,167 +1,182 @@
 """Project files."""
 
+import math
 import os
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
-from segapp.core.arrays import Array
-from segapp.core.errors import FileError
-from segapp.core.project import (
-    UNTOUCHED,
-    ClassStyle,
-    Edit,
-    Entry,
-    Outline,
-    Project,
-    SavedMasks,
-    Source,
-)
+from segapp.core.edits import UNTOUCHED, Edit, Outline
+from segapp.core.labels import PackedLabels
+from segapp.core.layer import ClassStyle, LayerSpec
+from segapp.core.model import Model
+from segapp.core.project import Entry, Project, SavedMask, Work
 from segapp.core.settings import Mode, Settings
-from segapp.io.archive import Packer, Unpacker, read_archive, write_archive
-from segapp.io.fingerprint import fingerprint
+from segapp.core.source import Source
+from segapp.io.archive import Arrays, Kind, read_archive, write_archive
+from segapp.io.migrations import pack_labels, project_1_to_2
 from segapp.io.models import pack_model, unpack_model
-from segapp.io.opening import SUFFIXES
+from segapp.io.verifying import relocated
 
-FORMAT = 1
 SUFFIX = ".segapp"
-_MOST_BYTES = 32 << 30
-
-
-class _ImageFault(FileError):
-    def __init__(self, message: str, path: Path = Path()) -> None:
-        super().__init__(message)
-        self.path = path
-
-
-class MissingImage(_ImageFault):
-    """A project's image is not where it was."""
-
-
-class ChangedImage(_ImageFault):
-    """A project's image is not what it was."""
+_PROJECT = Kind("project", 32 << 30, {1: project_1_to_2})
 
 
 def save_project(path: Path, project: Project) -> None:
-    inputs = [entry.source.path for entry in project.entries]
-    write_archive(path, "project", FORMAT, partial(_pack, project, path.absolute().parent), inputs)
+    def describe(arrays: Arrays) -> dict[str, Any]:
+        return _Packer(project, path.absolute().parent, arrays).content()
+
+    write_archive(path, _PROJECT, describe, [entry.source.path for entry in project.entries])
 
 
 def load_project(path: Path) -> Project:
-    return read_archive(
-        path, "project", FORMAT, _MOST_BYTES, partial(_unpack, path.absolute().parent)
-    )
+    folder = path.absolute().parent
+    project = read_archive(path, _PROJECT, lambda c, arrays: _Unpacker(c, folder, arrays).project)
+    return relocated(project, folder)
 
 
-def verify(entry: Entry) -> str:
-    """Return the image's fingerprint, which must be the entry's if that has one."""
-    path = entry.source.path
-    if entry.fingerprint and not path.exists():
-        raise MissingImage(f"The project's image {path} is missing. It may have been moved.", path)
-    found = fingerprint(path)
-    if entry.fingerprint and found != entry.fingerprint:
-        raise ChangedImage(
-            f"{path} has changed since it was worked on, so the saved masks may not fit.", path
+class _Packer:
+    def __init__(self, project: Project, folder: Path, arrays: Arrays) -> None:
+        self._project, self._folder, self._arrays = project, folder, arrays
+        self._models: dict[Model, int] = {}
+
+    def content(self) -> dict[str, Any]:
+        project = self._project
+        content = {
+            "identity": project.identity,
+            "layers": [self._layer(layer) for layer in project.layers],
+            "spare_models": [self._model(model) for model in project.spare_models],
+            "images": [self._entry(entry) for entry in project.entries],
+        }
+        return content | {"models": [pack_model(model, self._arrays) for model in self._models]}
+
+    def _model(self, model: Model | None) -> int | None:
+        return self._models.setdefault(model, len(self._models)) if model else None
+
+    def _layer(self, layer: LayerSpec) -> dict[str, Any]:
+        return {
+            "name": layer.name,
+            "settings": layer.settings.as_dict(),
+            "model": self._model(layer.model),
+            "classes": [asdict(style) for style in layer.classes],
+        }
+
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        path, folder = entry.source.path.absolute(), self._folder
+        # Windows has no relative path from one drive to another.
+        relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
+        return {
+            **asdict(entry.source),
+            "path": relative.as_posix(),
+            **({"last_seen": path.as_posix()} if ".." in relative.parts else {}),
+            "fingerprint": entry.fingerprint,
+            "area": [asdict(outline) for outline in entry.area],
+            "approved": [self._layer(layer) for layer in entry.approved],
+            "work": {
+                layer.name: self._work(entry, layer.name)
+                for layer in self._project.layers
+                if layer.name in entry.work
+            },
+            "set_aside": [self._entry(other) for other in entry.set_aside],
+        }
+
+    def _work(self, entry: Entry, name: str) -> dict[str, Any]:
+        """Only masks that still hold are kept."""
+        arrays = self._arrays
+        return {
+            "edits": [
+                {**vars(edit), "pins": pack_labels(edit.pins, arrays)}
+                for edit in entry.work[name].edits
+            ],
+            "masks": {
+                t: {
+                    "labels": pack_labels(mask.labels, arrays),
+                    "doubts": None if mask.doubts is None else arrays.add(mask.doubts),
+                    "used": dict(mask.used),
+                    "included_edits": mask.included_edits,
+                }
+                for t, mask in self._project.layer_on(entry, name).saved.items()
+            },
+        }
+
+
+class _Unpacker:
+    """Whatever does not fit raises an error, which the archive reports as damage."""
+
+    def __init__(self, content: dict[str, Any], folder: Path, arrays: Arrays) -> None:
+        self._folder, self._arrays = folder, arrays
+        self._models = [unpack_model(model, arrays) for model in content["models"]]
+        self._bare = Project(
+            layers=tuple(map(self._layer, content["layers"])),
+            spare_models=tuple(self._models[index] for index in content["spare_models"]),
+            identity=str(content["identity"]),
         )
-    return found
+        if not content["images"]:
+            raise ValueError("it names no image")
+        self.project = replace(self._bare, entries=tuple(map(self._entry, content["images"])))
 
+    def _layer(self, layer: dict[str, Any]) -> LayerSpec:
+        return LayerSpec(
+            layer["name"],
+            Settings().replace(**layer["settings"]),
+            None if layer["model"] is None else self._models[layer["model"]],
+            tuple(
+                ClassStyle(str(style["name"]), style["colour"] and tuple(style["colour"]))
+                for style in layer["classes"]
+            ),
+        )
 
-def relocated(project: Project, folder: Path, hint: Path | None = None) -> Project:
-    """Look for missing images in a folder and those just inside it, by name and fingerprint.
+    def _entry(self, image: dict[str, Any]) -> Entry:
+        path = Path(os.path.normpath(self._folder / image["path"]))
+        if not path.exists() and Path(image.get("last_seen", path)).exists():
+            path = Path(image["last_seen"])  # the project has moved
+        size = image["pixel_size_um"] and tuple(image["pixel_size_um"])
+        entry = Entry(
+            Source(
+                path, int(image["scene"]), image["axes"], size, image["stack"], int(image["level"])
+            ),
+            str(image["fingerprint"]),
+            tuple(
+                Outline(tuple((float(y), float(x)) for y, x in o["points"]), bool(o["include"]))
+                for o in image["area"]
+            ),
+            approved=tuple(map(self._layer, image["approved"])),
+            set_aside=tuple(map(self._entry, image["set_aside"])),
+        )
+        work = {
+            name: Work(
+                tuple(map(self._edit, stored["edits"])),
+                {int(t): self._mask(mask) for t, mask in stored["masks"].items()},
+                self._bare.layer_on(entry, name).inputs,
+            )
+            for name, stored in image["work"].items()
+        }
+        return replace(entry, work=work)
 
-    `hint` is a file that may be one of them under another name.
-    """
-    if all(entry.source.path.exists() for entry in project.entries):
-        return project
-    inner = [p for p in folder.iterdir() if p.suffix.lower() not in SUFFIXES and p.is_dir()]
+    def _edit(self, edit: dict[str, Any]) -> Edit:
+        corner = tuple(map(int, edit["corner"]))
+        if edit["mode"] not in get_args(Mode) or len(corner) != 3 or min(corner) < 0:
+            raise ValueError("an edit is malformed")
+        pins = self._labels(edit["pins"], UNTOUCHED)
+        return Edit(edit["mode"], int(edit["t"]), corner, pins, bool(edit["by_hand"]))
 
-    def found(entry: Entry) -> Entry:
-        if entry.source.path.exists():
-            return entry
-        candidates = [place / entry.source.path.name for place in (folder, *inner)]
-        for path in candidates + ([hint] if hint and entry.fingerprint else []):
-            if os.access(path, os.R_OK) and entry.fingerprint in ("", fingerprint(path)):
-                return replace(entry, source=replace(entry.source, path=path))
-        return entry
+    def _mask(self, mask: dict[str, Any]) -> SavedMask:
+        labels = self._labels(mask["labels"], 0)
+        doubts = None if mask["doubts"] is None else self._arrays[mask["doubts"]].astype(float)
+        if doubts is not None and doubts.shape != (labels.largest,):
+            raise ValueError("a mask is malformed")
+        checked = Settings().replace(**mask["used"])
+        used = {name: getattr(checked, name) for name in mask["used"]}
+        return SavedMask(labels, doubts, used, int(mask["included_edits"]))
 
-    return replace(project, entries=tuple(map(found, project.entries)))
-
-
-def _pack(project: Project, folder: Path, pack: Packer) -> dict[str, Any]:
-    return {
-        "settings": project.settings.as_dict(),
-        "model": project.model and pack_model(project.model, pack),
-        "classes": [asdict(style) for style in project.classes],
-        "images": [_pack_entry(project, entry, folder, pack) for entry in project.entries],
-    }
-
-
-def _pack_entry(project: Project, entry: Entry, folder: Path, pack: Packer) -> dict[str, Any]:
-    path = entry.source.path.absolute()
-    # Windows has no relative path from one drive to another.
-    relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
-    masks = project.saved_masks(entry)
-    return {
-        **asdict(entry.source),
-        "path": relative.as_posix(),
-        **({"last_seen": path.as_posix()} if ".." in relative.parts else {}),
-        "fingerprint": entry.fingerprint,
-        "approved": entry.approved,
-        "area": [asdict(outline) for outline in entry.area],
-        "edits": [{**vars(edit), "pins": pack(edit.pins)} for edit in entry.edits],
-        "masks": {t: pack(m.astype(np.min_scalar_type(m.max()))) for t, m in masks.items()},
-    }
-
-
-def _unpack(folder: Path, content: dict[str, Any], unpack: Unpacker) -> Project:
-    project = Project(
-        settings=Settings().replace(**content["settings"]),
-        model=content["model"] and unpack_model(content["model"], unpack),
-        classes=tuple(
-            ClassStyle(str(c["name"]), c["colour"] and tuple(c["colour"]))
-            for c in content["classes"]
-        ),
-    )
-    if not content["images"]:
-        raise ValueError("it names no image")
-    entries = tuple(_unpack_entry(project, image, folder, unpack) for image in content["images"])
-    return relocated(replace(project, entries=entries), folder)
-
-
-def _unpack_entry(project: Project, image: dict[str, Any], folder: Path, unpack: Unpacker) -> Entry:
-    path = Path(os.path.normpath(folder / image["path"]))
-    if not path.exists() and Path(image.get("last_seen", path)).exists():  # the project has moved
-        path = Path(image["last_seen"])
-    size = image["pixel_size_um"] and tuple(image["pixel_size_um"])
-    area = (
-        Outline(tuple((float(y), float(x)) for y, x in o["points"]), bool(o["include"]))
-        for o in image["area"]
-    )
-    edits = (_unpack_edit(edit, unpack) for edit in image["edits"])
-    source = Source(
-        path, int(image["scene"]), image["axes"], size, image["stack"], int(image["level"])
-    )
-    entry = Entry(
-        source, str(image["fingerprint"]), tuple(area), tuple(edits), None, bool(image["approved"])
-    )
-    masks = {int(t): unpack(name).astype(np.int32) for t, name in image["masks"].items()}
-    for mask in masks.values():
-        _check_labels(mask, 0)
-    return replace(entry, saved=SavedMasks(project.inputs(entry), masks) if masks else None)
-
-
-def _unpack_edit(edit: dict[str, Any], unpack: Unpacker) -> Edit:
-    corner, pins = tuple(map(int, edit["corner"])), unpack(edit["pins"])
-    if edit["mode"] not in get_args(Mode) or len(corner) != 3 or min(corner) < 0:
-        raise ValueError("an edit is malformed")
-    _check_labels(pins, UNTOUCHED)
-    return Edit(edit["mode"], int(edit["t"]), corner, pins, bool(edit["by_hand"]))
-
-
-def _check_labels(array: Array, least: int) -> None:
-    is_block = array.ndim == 3 and array.dtype.kind == "i"
-    if not (is_block and least <= array.min() <= array.max() <= array.size + 2**16):
-        raise ValueError("a mask is malformed")
+    def _labels(self, stored: dict[str, Any], least: int) -> PackedLabels:
+        depth, height, width = shape = tuple(map(int, stored["shape"]))
+        runs = PackedLabels(shape, 0, data := self._arrays[stored["runs"]].tobytes()).runs()
+        size, largest = math.prod(shape), int(runs.values.max())
+        is_tiled_by_runs = runs.ends[-1] == size and (np.diff(runs.ends, prepend=0) > 0).all()
+        is_in_range = least <= runs.values.min() and largest <= size + 2**16
+        if not (is_tiled_by_runs and is_in_range and min(depth, height, width) > 0):
+            raise ValueError("a mask is malformed")
+        return PackedLabels(shape, max(largest, 0), data)

@@ -1,38 +1,39 @@
-"""Settings as a TOML file."""
+"""Recipes as TOML files. Format 1 has the settings of one layer, and format 2 named layers."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
 from segapp.core.errors import FileError, SettingsError
-from segapp.core.settings import Settings
+from segapp.core.layer import DEFAULT_NAME, check_names
 from segapp.core.version import __version__
 from segapp.io.atomic import writing
 from segapp.io.opening import reading
 
-FORMAT = 1
+FORMAT = 2
+VERSION_LINE = f"# Made by segapp {__version__}\n"
 _LARGEST = 1 << 20
 
-
-def recipe_text(settings: Settings | None, model: str | None = None) -> str:
-    """A recipe, which is also how exports record what made them.
-
-    `model` is a preset's name, or a model file's path from the recipe's folder.
-    """
-    named = {"model": model} if model else {}
-    values = {"format": FORMAT, **named, **settings.as_dict()} if settings else {}
-    return f"# Made by segapp {__version__}\n" + tomli_w.dumps(values)
+Recipe = dict[str, dict[str, Any]]
+"""By the name of each layer, its settings and any `model`: a preset, or a file beside the recipe."""
 
 
-def write_recipe(path: Path, text: str, keep: Iterable[Path | None] = ()) -> None:
+def recipe_text(recipe: Recipe) -> str:
+    """This is also how exports record what made them. It has the lowest format that will do."""
+    if list(recipe) == [DEFAULT_NAME]:
+        return VERSION_LINE + tomli_w.dumps({"format": 1, **recipe[DEFAULT_NAME]})
+    return VERSION_LINE + tomli_w.dumps({"format": FORMAT, "layers": recipe})
+
+
+def write_recipe(path: Path, recipe: Recipe, keep: Iterable[Path | None] = ()) -> None:
     with writing(path, keep) as draft:
-        draft.write_text(text, "utf-8")
+        draft.write_text(recipe_text(recipe), "utf-8")
 
 
-def load_recipe(path: Path, base: Settings) -> tuple[Settings, str | None]:
-    """Read the settings, of which those left out are as in `base`, and any model's name."""
+def read_recipe(path: Path) -> dict[str, Any]:
     with reading(path):
         if path.stat().st_size > _LARGEST:
             raise FileError(f"{path} is no recipe: it is larger than {_LARGEST >> 20} MiB.")
@@ -47,12 +48,21 @@ def load_recipe(path: Path, base: Settings) -> tuple[Settings, str | None]:
             ) from None
     if not values:
         raise FileError(f"{path} holds no settings.")
-    if values.pop("format", FORMAT) != FORMAT:
+    return values
+
+
+def by_layer(values: Mapping[str, Any], origin: object) -> Recipe:
+    """What a recipe of any format holds. Settings above its layers hold for each of them."""
+    shared = dict(values)
+    number = shared.pop("format", 1)
+    if isinstance(number, bool) or not isinstance(number, int) or number < 1:
+        raise SettingsError(f"The format must be a whole number from 1, not {number!r}.")
+    if number > FORMAT:
         raise FileError(
-            f"{path} is a recipe for a newer segapp than {__version__}. Upgrade segapp."
+            f"{origin} is a recipe for a newer segapp than {__version__}. Upgrade segapp."
         )
-    model = str(values.pop("model", "")) or None
-    try:
-        return base.replace(**values), model
-    except SettingsError as error:
-        raise SettingsError(f"{path}: {error}") from None
+    layers = shared.pop("layers", {DEFAULT_NAME: {}})
+    if not isinstance(layers, Mapping) or not all(isinstance(v, Mapping) for v in layers.values()):
+        raise SettingsError("Each layer is a table with a name, which begins [layers.nuclei].")
+    check_names(list(layers))
+    return {name: shared | dict(own) for name, own in layers.items()}

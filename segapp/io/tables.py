@@ -3,8 +3,9 @@
 import csv
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from segapp.core.arrays import Array
 from segapp.io.atomic import TEXT_BUFFER, writing
 
 _FLOAT = "{:.12g}"
+_ROWS_AT_ONCE = 20_000  # as Python objects, cells take several times the memory
 
 
 def save_table(
@@ -21,15 +23,27 @@ def save_table(
     keep: Iterable[Path | None] = (),
 ) -> None:
     """Write the rows of one part after another. A part may lack some of the `columns`."""
+    with writing(path, keep) as draft, open_table(draft, columns) as file:
+        write_rows(file, parts, columns)
+
+
+@contextmanager
+def open_table(path: Path, columns: Sequence[str]) -> Iterator[TextIO]:
+    """A new file with its header written."""
     # Without the byte order mark, Excel reads any script but Latin as nonsense.
-    with (
-        writing(path, keep) as draft,
-        draft.open("w", TEXT_BUFFER, encoding="utf-8-sig", newline="", errors="replace") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(map(_cell, columns))
-        for part in parts:
-            writer.writerows(_rows(part, columns))
+    with path.open("w", TEXT_BUFFER, encoding="utf-8-sig", newline="", errors="replace") as file:
+        csv.writer(file).writerow(map(_cell, columns))
+        yield file
+
+
+def write_rows(file: TextIO, parts: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    writer = csv.writer(file)
+    for part in parts:
+        count = next((len(values) for values in part.values() if np.ndim(values)), 1)
+        for start in range(0, count, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            some = {name: v[rows] if np.ndim(v) else v for name, v in part.items()}
+            writer.writerows(_rows(some, columns))
 
 
 def _rows(part: Mapping[str, Any], columns: Sequence[str]) -> Iterator[tuple[object, ...]]:

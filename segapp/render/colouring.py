@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels
-from segapp.engine.borders import find_borders
-from segapp.engine.graph import connect
+from segapp.engine.graph.topology import connect
 from segapp.engine.jit import kernel
-from segapp.engine.runs import Runs
+from segapp.engine.pixels.runs import Runs
+from segapp.engine.superpixels.borders import find_borders
 from segapp.render.palette import COLOURS
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from segapp.core.arrays import Array, Floats
 from segapp.core.image import Colour
-from segapp.core.project import ClassStyle
+from segapp.core.layer import ClassStyle
 
 # Hues a golden angle apart, so that any few in a row are easy to tell apart.
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
@@ -27,3 +27,8 @@ def ramp(fractions: Floats, stops: Array = SEQUENTIAL) -> Array:
 def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:
     red, green, blue = COLOURS[(label - 1) % len(COLOURS)].tolist()
     return (classes[label - 1].colour if 0 < label <= len(classes) else None) or (red, green, blue)
+
+
+def layer_colour(number: int) -> Colour:
+    """Of the outlines of a layer, by its place in the list, while another is worked on."""
+    return class_colour((), number + 1)

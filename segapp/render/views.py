@@ -1,4 +1,4 @@
-"""The ways of looking at a result, as layers over one plane of the image."""
+"""The ways of looking at a result, as overlays over one plane of the image."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from segapp.core.arrays import Array, Floats, Ints
-from segapp.core.project import UNTOUCHED, Edit
+from segapp.core.edits import UNTOUCHED, Edit
+from segapp.core.image import Colour
+from segapp.core.patched import PatchedPlane, sample_plane
 from segapp.render.display import Pixels, channels_of, pack
-from segapp.render.layers import LabelLayer, Layer, LineLayer, ShiftedLayer
+from segapp.render.overlays import LabelOverlay, LineOverlay, Overlay, ShiftedOverlay
 from segapp.render.palette import DIVERGING, ramp
 
 if TYPE_CHECKING:
@@ -39,79 +41,93 @@ class View:
     colour_by: str | None = None
     """A column of the measurements."""
     show_strokes: bool = False
+    hidden_layers: frozenset[str] = frozenset()
 
 
-def segment_layer(labels: Ints, colours: Array, picture: Pixels, view: View) -> LabelLayer:
+def segment_overlay(
+    labels: Ints | PatchedPlane, colours: Array, picture: Pixels, view: View
+) -> LabelOverlay:
     """One plane of labels in the view's style. `colours` has a row for each label and for 0."""
     if view.style == "mean colour":
-        return LabelLayer(
+        return LabelOverlay(
             labels, _table(_mean_colours(labels, len(colours), picture), view.opacity)
         )
     fill = view.opacity if view.style == "fill" else 0
-    return LabelLayer(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
+    return LabelOverlay(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
 
 
-def method_layers(
+def outline_overlay(labels: Ints | PatchedPlane, colour: Colour) -> LabelOverlay:
+    """All labels alike."""
+    colours = np.array([colour, colour])
+    return LabelOverlay(labels, _table(colours, 0), _table(colours, 0.9))
+
+
+def method_overlays(
     pipeline: "Pipeline", superpixels: Ints, picture: Pixels, view: View
-) -> list[Layer]:
+) -> list[Overlay]:
     """The views that show the method at work. `superpixels` is the plane on show."""
     count = len(pipeline.superpixels) + 1
     if view.name == "superpixels":
         means = _mean_colours(superpixels, count, picture)
         edges = np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45)
-        return [LabelLayer(superpixels, _table(means, 1), _table(edges, 1))]
+        return [LabelOverlay(superpixels, _table(means, 1), _table(edges, 1))]
     if view.name == "graph":
         present = np.bincount(superpixels.ravel(), minlength=count)[1:] > 0
         pairs, weights = pipeline.graph.topology.pairs, pipeline.graph.weights
         shown = np.flatnonzero(present[pairs].all(1))
         ends = pipeline.superpixels.centroids[:, 1:][pairs[shown]] + 0.5
-        dimmed = LabelLayer(superpixels, pack(np.zeros((1, 3)), 150))
-        return [dimmed, LineLayer(ends, pack(ramp(np.sqrt(weights[shown]))))]
+        dimmed = LabelOverlay(superpixels, pack(np.zeros((1, 3)), 150))
+        return [dimmed, LineOverlay(ends, pack(ramp(np.sqrt(weights[shown]))))]
     embedding = pipeline.spectrum_of(max(view.eigenvector, pipeline.embedding_dim)).embedding
     vector = (
         embedding[:, min(view.eigenvector, embedding.shape[1]) - 1] if count > 1 else np.zeros(0)
     )
     # The square root keeps the rest visible beside a few extreme nodes.
     tones = np.sign(vector) * np.sqrt(np.abs(vector) / (np.abs(vector).max(initial=0) or 1))
-    return [LabelLayer(superpixels, _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8))]
+    return [LabelOverlay(superpixels, _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8))]
 
 
-def highlight_layer(labels: Ints, chosen: Sequence[int]) -> LabelLayer:
+def highlight_overlay(labels: Ints, chosen: Sequence[int]) -> LabelOverlay:
     fills, edges = np.zeros((2, max(chosen, default=0) + 2), np.uint32)
     white = np.array([255, 255, 255])
     fills[list(chosen)], edges[list(chosen)] = pack(white, 110), pack(white)
-    return LabelLayer(labels, fills, edges)
+    return LabelOverlay(labels, fills, edges)
 
 
-def preview_layer(edit: Edit, z: int) -> Layer:
-    """What a gesture would do: its parts outlined in white, and what it would remove in red."""
-    depth = z - edit.corner[0]
-    pins = edit.pins[depth] if 0 <= depth < len(edit.pins) else np.full((1, 1), UNTOUCHED)
-    colours = np.array(
-        [(0, 0, 0), (255, 60, 60), *[(255, 255, 255)] * max(int(edit.pins.max()), 0)]
-    )
-    layer = LabelLayer(
+def preview_overlay(edit: Edit, z: int, origin: tuple[int, int]) -> Overlay:
+    """What a gesture would do: its parts outlined in white, and what it would remove in red.
+
+    `origin` is the (y, x) in the image from which overlays are drawn.
+    """
+    depth, stack = z - edit.corner[0], edit.pins.unpack()
+    pins = stack[depth] if 0 <= depth < len(stack) else np.full((1, 1), UNTOUCHED)
+    colours = np.array([(0, 0, 0), (255, 60, 60), *[(255, 255, 255)] * max(edit.pins.largest, 0)])
+    overlay = LabelOverlay(
         np.pad(pins.astype(np.int32) + 1, 1), _table(colours, 0.25), _table(colours, 1)
     )
-    return ShiftedLayer(layer, (edit.corner[1] - 1, edit.corner[2] - 1), layer.labels.shape)
+    return ShiftedOverlay(
+        overlay,
+        (edit.corner[1] - origin[0] - 1, edit.corner[2] - origin[1] - 1),
+        overlay.labels.shape,
+    )
 
 
-def stroke_layer(strokes: Ints, colours: Array) -> LabelLayer:
-    return LabelLayer(strokes, _table(colours, 0.9), _table(np.full_like(colours, 255), 1))
+def stroke_overlay(strokes: PatchedPlane, colours: Array) -> LabelOverlay:
+    return LabelOverlay(strokes, _table(colours, 0.9), _table(np.full_like(colours, 255), 1))
 
 
-def doubt_layer(labels: Ints, doubts: Floats, outlined: bool = False) -> LabelLayer:
+def doubt_overlay(labels: Ints, doubts: Floats, outlined: bool = False) -> LabelOverlay:
     """The more doubt, the redder."""
     levels = np.nan_to_num(np.append(0, doubts)).clip(0, 1)
     fills = pack(np.broadcast_to(ERROR_COLOURS["missed"], (len(levels), 3)), 220 * levels)
-    return LabelLayer(
+    return LabelOverlay(
         labels, fills, _table(np.full((len(levels), 3), 200), 0.5) if outlined else None
     )
 
 
-def error_layers(truth: Ints, labels: Ints, errors: dict[str, Ints]) -> list[Layer]:
+def error_overlays(truth: Ints, labels: Ints, errors: dict[str, Ints]) -> list[Overlay]:
     """Errors filled in by kind, among the outlines of everything that was found."""
-    layers: list[Layer] = []
+    overlays: list[Overlay] = []
     for plane, kinds in (truth, ("missed", "split")), (labels, ("extra", "merged")):
         fills = np.zeros(
             max(plane.max(), *(errors[kind].max(initial=0) for kind in kinds)) + 1, np.uint32
@@ -119,8 +135,8 @@ def error_layers(truth: Ints, labels: Ints, errors: dict[str, Ints]) -> list[Lay
         for kind in kinds:
             fills[errors[kind]] = pack(np.array(ERROR_COLOURS[kind]), 170)
         edges = _table(np.full((len(fills), 3), 255), 0.6) if plane is labels else None
-        layers.append(LabelLayer(plane, fills, edges))
-    return layers
+        overlays.append(LabelOverlay(plane, fills, edges))
+    return overlays
 
 
 def _table(colours: Array, opacity: float) -> Pixels:
@@ -129,9 +145,11 @@ def _table(colours: Array, opacity: float) -> Pixels:
     return table
 
 
-def _mean_colours(labels: Ints, count: int, picture: Pixels) -> Array:
-    step = max(1, int((labels.size / max(40 * count, 100_000)) ** 0.5))
-    ids, rgb = labels[::step, ::step].ravel(), channels_of(picture[::step, ::step]).reshape(-1, 4)
+def _mean_colours(labels: Ints | PatchedPlane, count: int, picture: Pixels) -> Array:
+    step = max(1, int((picture.size / max(40 * count, 100_000)) ** 0.5))
+    rows, columns = (np.arange(0, side, step) for side in picture.shape)
+    ids = sample_plane(labels, rows, columns).ravel()
+    rgb = channels_of(picture[::step, ::step]).reshape(-1, 4)
     sums = np.column_stack([np.bincount(ids, rgb[:, c], count) for c in range(3)])
     means: Array = sums / np.maximum(np.bincount(ids, minlength=count), 1)[:, None]
     return means

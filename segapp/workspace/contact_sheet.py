@@ -11,7 +11,7 @@ from segapp.core.arrays import Array
 from segapp.core.errors import SegappError
 from segapp.core.settings import Settings
 from segapp.render.display import channels_of
-from segapp.render.views import View, segment_layer
+from segapp.render.views import View, segment_overlay
 from segapp.workspace.frame import Region
 from segapp.workspace.outcome import Outcome, counted
 from segapp.workspace.workspace import Workspace
@@ -61,7 +61,6 @@ class ContactSheet:
         self, outcome: Outcome, settings: Settings, region: Region, room: tuple[int, int]
     ) -> tuple[Array, str]:
         """Whole frames are segmented, so that a cell shows just what a click on it will give."""
-        from segapp.engine.modes import make_pipeline
         from segapp.render.colouring import colour_labels
         from segapp.render.palette import COLOURS
 
@@ -76,16 +75,14 @@ class ContactSheet:
             picture.take(ys.astype(int), 0, mode="clip").take(xs.astype(int), 1, mode="clip")
         )
         try:
-            pipeline = make_pipeline(
-                outcome.result.pipeline.volume, settings, request.project.model, analyst.cache
-            )
+            pipeline = outcome.result.segmentation.pipeline_with(settings)
             choices = colour_labels(pipeline.runs, pipeline.labels, None).choices
         except SegappError as error:
             return base, str(error)
-        layer = segment_layer(
+        overlay = segment_overlay(
             pipeline.labels[request.z], COLOURS[choices], picture, View(opacity=0.25)
         )
-        over = channels_of(layer.draw(ys, xs))
+        over = channels_of(overlay.draw(ys, xs))
         opacity = over[..., 3:] / 255
         base[..., :3] = opacity * over[..., :3] + (1 - opacity) * base[..., :3]
-        return base, counted(len(choices) - 1, settings.mode)
+        return base, counted(np.count_nonzero(pipeline.runs.sizes(0)[1:]), settings.mode)

@@ -1,31 +1,37 @@
 """Gestures on the image: previewed, made into edits, and added to the project."""
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from segapp.core.project import Edit, Outline
+from segapp.core.edits import Edit, Gesture, Outline
+from segapp.core.project import Entry
 from segapp.io.labels import read_labels
-from segapp.render.layers import Layer
-from segapp.render.views import preview_layer
+from segapp.render.overlays import Overlay
+from segapp.render.views import preview_overlay
+from segapp.workspace.analyst import Analyst
 from segapp.workspace.events import Event
 from segapp.workspace.outcome import Request
 from segapp.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from segapp.engine.editing.editor import Editor
 
-Gesture = Callable[["Editor"], Edit | None]
+@dataclass(frozen=True)
+class _Wanted:
+    asked: Request
+    make: Callable[[Request], Edit | None]
+    otherwise: str
 
 
 class Corrections:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._editing = workspace.add_runner(keep_all=True)
-        self._previewing = workspace.add_runner()
-        workspace.started.connect(self._editing.cancel)
-        self.previewed: Event[[list[Layer]]] = Event()
+        self._editing, self._previewing = workspace.add_runner(), workspace.add_runner()
+        self._waiting: deque[_Wanted] = deque()
+        self._editing.changed.connect(self._start_next)
+        workspace.started.connect(self._forget)
+        self.previewed: Event[[list[Overlay]]] = Event()
         self.edited: Event[[]] = Event()
         self.class_id = 1
         """The class that the brushes and the wand assign."""
@@ -33,61 +39,105 @@ class Corrections:
 
     def make(self, gesture: Gesture, otherwise: str = "") -> None:
         """Each gesture sees those before it. `otherwise` is said if it comes to nothing."""
-        workspace, asked = self._workspace, self._workspace.request()
-        if asked is None:
-            return
-        index = workspace.index
+        self._queue(partial(_edit, self._workspace.analyst, gesture), otherwise)
 
-        def work() -> Edit | None:
-            project = replace(workspace.project, settings=asked.settings)
-            return workspace.analyst.with_editor(
-                replace(asked, project=project, entry=project.entries[index]), gesture
-            )
-
-        def add(edit: Edit | None) -> None:
-            entry = workspace.project.entries[index]
-            if edit and entry.source == asked.entry.source:
-                workspace.commit(workspace.project.with_entry(index, edits=(*entry.edits, edit)))
-                self.edited.emit()
-            else:
-                self.previewed.emit([])
-                if otherwise:
-                    workspace.informed.emit(otherwise)
-
-        self._previewing.cancel()
-        self._editing.submit("Correcting", work, add)
+    def load_mask(self, path: Path) -> None:
+        self._queue(partial(_loaded, path), "")
 
     def preview(self, gesture: Gesture | None) -> None:
         request = self._workspace.request()
-        if gesture is None or request is None or request.frame.is_part:
+        if gesture is None or request is None or request.layer.is_approved:
             self._previewing.cancel()
             self.previewed.emit([])
         elif not self._editing.busy:
-            self._previewing.submit("", lambda: self._layers(request, gesture), self.previewed.emit)
-
-    def _layers(self, request: Request, gesture: Gesture) -> list[Layer]:
-        edit = self._workspace.analyst.with_editor(request, gesture)
-        return [preview_layer(edit, request.z)] if edit else []
-
-    def load_mask(self, path: Path) -> None:
-        if frame := self._workspace.frame:
-            self.make(lambda editor: editor.adopt(read_labels(path, frame.volume.shape, frame.t)))
+            work = partial(_preview, self._workspace.analyst, gesture, request)
+            self._previewing.submit("", work, self.previewed.emit)
 
     def clear(self) -> None:
-        self._change_entry(edits=(), saved=None)
+        """Only the corrections on show: those of other layers and modes stay."""
+        workspace, entry = self._workspace, self._workspace.entry
+        if workspace.may_change(whole_image=False):
+            name, shown = workspace.layer.name, workspace.image_layer.edits
+            edits = tuple(edit for edit in entry.work_on(name).edits if edit not in set(shown))
+            workspace.commit_entry(entry.with_work(name, edits=edits, saved={}))
 
     def add_outline(self, outline: Outline) -> None:
-        self._change_entry(area=(*self._workspace.entry.area, outline))
+        self._set_area((*self._workspace.entry.area, outline))
 
     def clear_area(self) -> None:
-        self._change_entry(area=())
+        self._set_area(())
 
     def share_area(self) -> None:
-        """Give every image of the project this one's analysis area."""
+        """Give this image's analysis area to every other that is not approved."""
         project, area = self._workspace.project, self._workspace.entry.area
-        self._workspace.commit(
-            replace(project, entries=tuple(replace(e, area=area) for e in project.entries))
-        )
+        entries = tuple(e if e.approved else replace(e, area=area) for e in project.entries)
+        self._workspace.commit(replace(project, entries=entries))
 
-    def _change_entry(self, **changes: object) -> None:
-        self._workspace.commit(self._workspace.project.with_entry(self._workspace.index, **changes))
+    def _set_area(self, area: tuple[Outline, ...]) -> None:
+        if self._workspace.may_change(whole_image=True):
+            self._workspace.commit_entry(replace(self._workspace.entry, area=area))
+
+    def _queue(self, make: Callable[[Request], Edit | None], otherwise: str) -> None:
+        asked = self._workspace.request()
+        if asked and self._workspace.may_change(whole_image=False):
+            self._previewing.cancel()
+            self._waiting.append(_Wanted(asked, make, otherwise))
+            self._start_next()
+
+    def _start_next(self) -> None:
+        """A gesture is worked out on what the user saw, with the edits that were made since."""
+        while self._waiting and not self._editing.busy:
+            wanted = self._waiting.popleft()
+            if (index := self._index_of(wanted.asked)) is not None:
+                work = self._workspace.project.entries[index].work
+                request = replace(wanted.asked, entry=replace(wanted.asked.entry, work=work))
+                self._editing.submit(
+                    "Correcting", partial(wanted.make, request), partial(self._add, wanted)
+                )
+
+    def _index_of(self, asked: Request) -> int | None:
+        """Where a request's image is in the project now, if it and the layer still are."""
+        project, index = self._workspace.project, _position(asked.project.entries, asked.entry)
+        has_layer = any(layer.name == asked.layer_name for layer in project.layers)
+        return index if has_layer and project.entries[index].source == asked.entry.source else None
+
+    def _add(self, wanted: _Wanted, edit: Edit | None) -> None:
+        workspace, name = self._workspace, wanted.asked.layer_name
+        if edit and (index := self._index_of(wanted.asked)) is not None:
+            entry = workspace.project.entries[index]
+            entry = entry.with_work(name, edits=(*entry.work_on(name).edits, edit))
+            workspace.commit(workspace.project.with_entry(index, entry))
+            self.edited.emit()
+        else:
+            self.previewed.emit([])
+            if wanted.otherwise:
+                workspace.informed.emit(wanted.otherwise)
+
+    def _forget(self) -> None:
+        self._waiting.clear()
+        self._editing.cancel()
+
+
+def _position(entries: tuple[Entry, ...], entry: Entry) -> int:
+    return next(index for index, other in enumerate(entries) if other is entry)
+
+
+def _edit(analyst: Analyst, gesture: Gesture, request: Request) -> Edit | None:
+    from segapp.analysis.correcting import edit_for
+
+    return edit_for(analyst.result(request), gesture)
+
+
+def _preview(analyst: Analyst, gesture: Gesture, request: Request) -> list[Overlay]:
+    from segapp.analysis.correcting import preview_of
+
+    edit = preview_of(analyst.result(request), gesture)
+    return [preview_overlay(edit, request.z, request.frame.corner)] if edit else []
+
+
+def _loaded(path: Path, request: Request) -> Edit:
+    from segapp.engine.editing.editor import adopted
+
+    frame = request.frame.whole
+    mask = read_labels(path, frame.shape, frame.t, frame.image.sizes["T"])
+    return adopted(mask, request.settings.mode, frame.t)

@@ -1,106 +1,111 @@
-"""Exports from the window. Each uses the project as it was when the export was asked for."""
+"""Exports from the window, of the layer that is being worked on, as it was when asked for."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from segapp.io.atomic import check_not_input
-from segapp.io.methods import method_record, save_method
+from segapp.io.masks import LOOKS_BLACK, check_target, looks_black, write_mask
+from segapp.io.methods import save_method
 from segapp.io.models import save_model
 from segapp.io.tables import save_table
 from segapp.workspace.outcome import Request
 from segapp.workspace.workspace import Workspace
 
-
-def export_mask(workspace: Workspace, path: Path, for_napari: bool = False) -> None:
-    def write(request: Request) -> None:
-        from segapp.batch.jobs import Job, export_entry
-        from segapp.batch.workers import Workers
-
-        job = Job(request.project, request.entry, path, for_napari=for_napari)
-        known = {request.frame.t: workspace.analyst.result(request)}
-        export_entry(job, request.frame.image, Workers() if request.frame.is_part else None, known)
-
-    _export(workspace, path, write)
+if TYPE_CHECKING:
+    from segapp.analysis.series import Series
 
 
-def export_table(workspace: Workspace, path: Path) -> None:
-    """All frames, and the whole of a large image. A time series' tracks go in a second file."""
+class Exports:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._analyst = workspace, workspace.analyst
+        self._has_explained_black = False
 
-    def write(request: Request) -> None:
-        from tempfile import TemporaryDirectory
+    def mask(self, path: Path, for_napari: bool = False) -> None:
+        def write(request: Request) -> None:
+            from segapp.analysis.saving import series_mask
 
-        from segapp.batch.frames import segment_frames
-        from segapp.batch.tiled import segment_tiled
-        from segapp.batch.workers import Workers
+            check_target(path)
+            write_mask(path, series_mask(self._series(request), for_napari))
 
-        project, entry, image = request.project, request.entry, request.frame.image
-        if request.frame.is_part:
-            with TemporaryDirectory() as folder:
-                measured = segment_tiled(project, entry, image, Path(folder, "mask.tif"), Workers())
-        else:
-            known = {request.frame.t: workspace.analyst.result(request)}
-            measured = segment_frames(project, entry, image, known).measured
-        save_table(
-            path,
-            [{"image": image.name} | table for table in measured.tables],
-            ["image", *measured.tables[0]],
-        )
-        if measured.tracks:
-            save_table(
-                path.with_stem(f"{path.stem}_tracks"), [measured.tracks], list(measured.tracks)
+        self._export(path, write, self.about_black(path.suffix))
+
+    def about_black(self, suffix: str) -> str:
+        """The first time that it applies, a sentence on why a mask seems empty."""
+        if self._has_explained_black or not looks_black(suffix):
+            return ""
+        self._has_explained_black = True
+        return f"{LOOKS_BLACK} Fiji shows it in colour, and Export figure makes a picture."
+
+    def table(self, path: Path) -> None:
+        """All frames, and the whole of a large image. A time series' tracks go in a second file."""
+
+        def write(request: Request) -> str | None:
+            series = self._series(request)
+            parts = ({"image": series.image.name} | table for table in series.tables())
+            save_table(path, parts, ["image", *next(series.tables())])
+            if not series.tracks:
+                return None
+            # Nobody was asked about replacing this one.
+            endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+            names = (path.with_stem(f"{path.stem}_tracks{ending}") for ending in endings)
+            beside = next(name for name in names if not name.exists())
+            save_table(beside, [series.tracks], list(series.tracks))
+            return f"The tracks are in {beside.name}."
+
+        self._export(path, write)
+
+    def figure(self, path: Path) -> None:
+        def write(request: Request) -> None:
+            from segapp.analysis.saving import result_record
+            from segapp.io.figure import save_figure
+
+            outcome, size = self._analyst.analyse(request), request.frame.image.pixel_size_um["X"]
+            picture = self._analyst.pictures(request.frame, request.z, request.displays)[-1][1]
+            save_figure(path, picture, outcome.overlays, size, result_record(outcome.result))
+
+        self._export(path, write)
+
+    def graph(self, path: Path) -> None:
+        def write(request: Request) -> None:
+            from segapp.analysis.saving import result_record
+            from segapp.io.graphml import save_graph
+
+            result = self._analyst.result(request)
+            save_graph(path, result.to_networkx(), result_record(result))
+
+        self._export(path, write)
+
+    def recipe(self, path: Path) -> None:
+        """Of all layers."""
+        self._export(path, lambda request: save_method(path, request.project.layers))
+
+    def model(self, path: Path) -> None:
+        """The model takes along the settings as they have been tuned since it was taught."""
+
+        def write(request: Request) -> None:
+            spec = request.project.layer(request.layer_name)
+            if model := spec.named_model():
+                save_model(path, replace(model, settings=spec.settings))
+
+        self._export(path, write)
+
+    def _series(self, request: Request) -> "Series":
+        from segapp.analysis.layers import analyse_film
+
+        frame, name = request.frame, request.layer_name
+        known = {} if frame.is_part else {frame.t: {name: self._analyst.result(request)}}
+        return analyse_film(frame.whole, [self._analyst.layer(request)], known=known)[name]
+
+    def _export(self, path: Path, write: Callable[[Request], str | None], remark: str = "") -> None:
+        def work(request: Request) -> str:
+            check_not_input(path, [entry.source.path for entry in request.project.entries])
+            return " ".join(filter(None, [f"Saved {path}.", write(request), remark]))
+
+        workspace = self._workspace
+        if request := workspace.request():
+            workspace.writing.submit(
+                f"Writing {path.name}", lambda: work(request), workspace.informed.emit
             )
-
-    _export(workspace, path, write)
-
-
-def export_figure(workspace: Workspace, path: Path) -> None:
-    def write(request: Request) -> None:
-        from segapp.io.figure import save_figure
-
-        outcome, image = workspace.analyst.analyse(request), request.frame.image
-        picture = workspace.analyst.pictures(request.frame, request.z, request.displays)[-1][1]
-        record = method_record(outcome.result.settings, request.project.model)
-        save_figure(path, picture, outcome.layers, image.pixel_size_um["X"], record)
-
-    _export(workspace, path, write)
-
-
-def export_graph(workspace: Workspace, path: Path) -> None:
-    def write(request: Request) -> None:
-        from segapp.io.graphml import save_graph
-
-        save_graph(path, workspace.analyst.result(request))
-
-    _export(workspace, path, write)
-
-
-def export_recipe(workspace: Workspace, path: Path) -> None:
-    _export(
-        workspace,
-        path,
-        lambda request: save_method(path, request.settings, request.project.named_model()),
-    )
-
-
-def export_model(workspace: Workspace, path: Path) -> None:
-    """The model takes along the settings as they have been tuned since it was taught."""
-
-    def write(request: Request) -> None:
-        if model := request.project.named_model():
-            save_model(path, replace(model, settings=request.settings))
-
-    _export(workspace, path, write)
-
-
-def _export(workspace: Workspace, path: Path, write: Callable[[Request], None]) -> None:
-    def work(request: Request) -> None:
-        check_not_input(path, [entry.source.path for entry in request.project.entries])
-        write(request)
-
-    if request := workspace.request():
-        workspace.writing.submit(
-            f"Writing {path.name}",
-            lambda: work(request),
-            lambda _: workspace.informed.emit(f"Saved {path}"),
-        )

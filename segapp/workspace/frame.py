@@ -4,18 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segapp.batch.slides import is_large, read_part, read_reduced, read_sample, tile_side
+from segapp.analysis.frame import Frame, read_cached
+from segapp.analysis.sampling import read_reduced, read_sample
 from segapp.core.arrays import Array
+from segapp.core.boxes import Box
 from segapp.core.image import Image
-from segapp.core.project import Entry, Outline, Source
+from segapp.core.project import Entry
+from segapp.core.source import Source
 from segapp.core.volume import Volume
-from segapp.engine.scaling import find_range
+from segapp.engine.cache import StageCache
+from segapp.engine.pixels.scaling import find_range
+from segapp.io.fingerprint import is_quick
 from segapp.io.opening import open_source
-from segapp.io.projects import verify
+from segapp.io.verifying import verify
 from segapp.render.display import ChannelDisplay, automatic_displays, sample_values
 
 Region = tuple[range, range]
 """Rows and columns of the image."""
+
 _BACKDROP_SIDE = 1400
 
 
@@ -27,25 +33,36 @@ class Histogram:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class OpenFrame:
     source: Source
     fingerprint: str
-    image: Image
-    t: int
-    volume: Volume
+    """Empty for a large file that has not been read through. Saving does that."""
+    whole: Frame
     region: Region
-    """What `volume` covers: everything, unless the image is large."""
+    """What is analysed live: everything, unless the frame has tiles."""
+    volume: Volume
+    """The pixels of `region`."""
     displays: tuple[ChannelDisplay, ...]
     """The automatic contrast."""
     histograms: tuple[Histogram, ...]
     backdrops: tuple[tuple[Region, Array], ...] = ()
     """For a large image, all of it and then what is in view, at a reduced size."""
-    area: tuple[Outline, ...] = ()
-    """For a large image, the outlines that its volume and sample were read with."""
+
+    @property
+    def image(self) -> Image:
+        return self.whole.image
+
+    @property
+    def t(self) -> int:
+        return self.whole.t
 
     @property
     def is_part(self) -> bool:
-        return self.volume.sample is not None
+        return self.whole.is_tiled
+
+    @property
+    def box(self) -> Box:
+        return _box_of(self.whole, self.region)
 
     @property
     def corner(self) -> tuple[int, int]:
@@ -58,48 +75,69 @@ class Frame:
         return pixel[0] - self.corner[0], pixel[1] - self.corner[1]
 
     def suits(self, entry: Entry) -> bool:
-        return self.source == entry.source and (not self.is_part or self.area == entry.area)
+        return self.source == entry.source and self.whole.area == entry.area
 
 
-def load_frame(entry: Entry, t: int, view: Region | None, previous: Frame | None) -> Frame:
+def load_frame(
+    entry: Entry, t: int, view: Region | None, previous: OpenFrame | None, cache: StageCache
+) -> OpenFrame:
     """Read a frame. One that could not be analysed is refused here, while the last is on show."""
-    previous = previous if previous and previous.source == entry.source else None
-    fingerprint = previous.fingerprint if previous else verify(entry)
-    image = previous.image if previous else open_source(entry.source)
-    t, whole = min(t, image.sizes["T"] - 1), (range(image.sizes["Y"]), range(image.sizes["X"]))
-    with image.naming_errors():
-        if is_large(image):
-            frame = _load_part(
-                entry, image, t, whole, view if previous and view else whole, previous
-            )
-        else:
-            volume = image.volume(t)
-            find_range(volume.data[..., 0])
-            frame = Frame(entry.source, "", image, t, volume, whole, *_contrast(image, volume.data))
-    return replace(frame, fingerprint=fingerprint)
-
-
-def _load_part(
-    entry: Entry, image: Image, t: int, whole: Region, view: Region, previous: Frame | None
-) -> Frame:
-    """The middle of the view is analysed, as much of it as stays live."""
-    z, side = image.sizes["Z"] // 2, tile_side(image) * 3 // 4
-    rows, columns = (part[max(0, (len(part) - side) // 2) :][:side] for part in view)
-    sample = previous.volume.sample if previous and previous.suits(entry) else None
-    sample = sample or read_sample(image, entry.area)
-    if previous and previous.t == t:
-        backdrops = [previous.backdrops[0]]
+    source = entry.source
+    previous = previous if previous and previous.source == source else None
+    if previous:
+        fingerprint, image = previous.fingerprint, previous.image
     else:
-        backdrops = [(whole, read_reduced(image, t, z, *whole, _BACKDROP_SIDE))]
+        fingerprint = verify(entry) if entry.fingerprint or is_quick(source.path) else ""
+        image = open_source(source)
+    t, region = min(t, image.sizes["T"] - 1), (range(image.sizes["Y"]), range(image.sizes["X"]))
+    frame = Frame(image, t, entry.area, source=source)
+    if previous and previous.t == t:
+        frame = previous.whole if previous.suits(entry) else previous.whole.within(entry.area)
+    with image.naming_errors():
+        if not frame.is_tiled:
+            if previous and previous.t == t:
+                return replace(previous, whole=frame)
+            find_range(frame.pixels.data[..., 0])
+            contrast = _contrast(image, frame.pixels.data)
+            return OpenFrame(source, fingerprint, frame, region, frame.pixels, *contrast)
+        view = view if previous and view else region
+        part, backdrops = _middle(view, frame), _backdrops(frame, view, previous)
+        volume = read_cached(frame, _box_of(frame, part), cache)
+        if previous:
+            contrast = previous.displays, previous.histograms
+        else:
+            contrast = _contrast(
+                image, cache(read_sample, frame.within(()) if entry.area else frame).data
+            )
+        return OpenFrame(source, fingerprint, frame, part, volume, *contrast, backdrops)
+
+
+def _box_of(frame: Frame, region: Region) -> Box:
+    return frame.box[0], *(slice(part.start, part.stop) for part in region)
+
+
+def _middle(view: Region, frame: Frame) -> Region:
+    """As much of the view as stays live."""
+    side = frame.side * 3 // 4
+    rows, columns = (part[max(0, (len(part) - side) // 2) :][:side] for part in view)
+    return rows, columns
+
+
+def _backdrops(
+    frame: Frame, view: Region, previous: OpenFrame | None
+) -> tuple[tuple[Region, Array], ...]:
+    image, (depth, height, width) = frame.image, frame.shape
+    whole = range(height), range(width)
+
+    def reduced(region: Region) -> tuple[Region, Array]:
+        return region, read_reduced(image, frame.t, depth // 2, *region, _BACKDROP_SIDE)
+
+    overview = previous.backdrops[0] if previous and previous.t == frame.t else reduced(whole)
     # Without a pyramid, a wide view would take as long to read as the whole image.
-    is_near = len(image.level_shapes) > 1 or len(view[0]) * len(view[1]) < 16 * side**2
-    if view not in (whole, (rows, columns)) and is_near:
-        backdrops.append((view, read_reduced(image, t, z, *view, _BACKDROP_SIDE)))
-    volume = read_part(image, t, rows, columns, sample, entry.area)
-    contrast = _contrast(image, sample.data)
-    return Frame(
-        entry.source, "", image, t, volume, (rows, columns), *contrast, tuple(backdrops), entry.area
-    )
+    is_near = len(image.level_shapes) > 1 or len(view[0]) * len(view[1]) < 9 * frame.side**2
+    if is_near and view not in (whole, _middle(view, frame)):
+        return overview, reduced(view)
+    return (overview,)
 
 
 def _contrast(

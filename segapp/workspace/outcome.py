@@ -1,63 +1,78 @@
-"""What the window asks of the analysis, and what it gets."""
+"""What the window asks of the analysis, and what it gets. Neither changes once it is made."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from segapp.core.arrays import Array, Ints, Labels
-from segapp.core.project import Entry, Project
+from segapp.core.arrays import Array, Labels
+from segapp.core.lazy import lazy
+from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.render.display import ChannelDisplay
-from segapp.render.layers import Layer
+from segapp.render.overlays import Overlay
 from segapp.render.views import View
-from segapp.workspace.frame import Frame
+from segapp.workspace.frame import OpenFrame
 
 if TYPE_CHECKING:
-    from segapp.engine.result import Result
+    from segapp.analysis.result import Result
+    from segapp.workspace.shown import Shown
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
     project: Project
     entry: Entry
-    frame: Frame
+    layer_name: str
+    """Of the layer that is being worked on."""
+    frame: OpenFrame
     z: int
     displays: tuple[ChannelDisplay, ...]
     view: View
     truth: Labels | None
 
+    @lazy
+    def layer(self) -> ImageLayer:
+        return self.project.layer_on(self.entry, self.layer_name)
+
     @property
     def settings(self) -> Settings:
-        return self.project.settings
+        """Those that decide the labels. On an approved image they may not be the layer's."""
+        return self.layer.spec.settings
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     request: Request
-    result: "Result"
-    working: Labels
-    """The labels on show, which later edits change in place. `numbering` gives their final ids."""
-    numbering: Ints
+    shown: "Shown"
     colours: Array
-    """RGB for each working id."""
-    layers: list[Layer]
-    used: dict[str, Any]
+    """RGB for each of the ids on show, which have gaps where edits have been."""
+    overlays: list[Overlay]
+    used: Mapping[str, Any]
     """The value of each setting that has an effect, as it was worked out."""
-    seconds: float
+    counts: Mapping[str, int]
+    """Of each layer that is on show, and could be made."""
+
+    @property
+    def result(self) -> "Result":
+        return self.shown.result
 
     def label_at(self, z: int, pixel: tuple[int, int]) -> int:
-        return int(self.numbering.take(self.working[z][pixel], mode="clip"))
+        return int(self.result.numbering.take(self.shown.at(z, *pixel), mode="clip"))
 
     @property
     def summary(self) -> str:
-        pipeline, image = self.result.pipeline, self.request.frame.image
-        found = counted(int(self.numbering.max()), self.request.settings.mode)
-        parts = [found + " in the marked part" * self.request.frame.is_part]
-        if len(pipeline.channels) == 1 < len(pipeline.chosen_channels) and pipeline.model:
-            parts.append(f"from {image.channel_names[pipeline.channels[0]]}")
-        if self.result.is_saved:  # its superpixels have not been made
+        request, result = self.request, self.result
+        found = counted(self.counts[request.layer_name], request.settings.mode)
+        parts = [f"{found} in the marked part" if request.frame.is_part else found]
+        names, channels = request.frame.image.channel_names, self.used.get("channels", ())
+        if len(channels) == 1 < len(result.pipeline.chosen_channels) and result.pipeline.model:
+            parts.append(f"from {names[channels[0]]}")
+        if request.layer.is_approved:
+            return " · ".join([*parts, "approved, so it stays as it is"])
+        if result.segmentation.saved:  # its superpixels have not been made
             return " · ".join([*parts, "as saved"])
-        superpixels = counted(len(pipeline.superpixels), "superpixels")
-        return " · ".join([*parts, superpixels, f"{self.seconds * 1000:,.0f} ms"])
+        superpixels = counted(len(result.pipeline.superpixels), "superpixels")
+        return " · ".join([*parts, superpixels, f"{self.shown.seconds * 1000:,.0f} ms"])
 
 
 def counted(count: int, plural: str) -> str:

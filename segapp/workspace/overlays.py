@@ -1,55 +1,52 @@
-"""The layers that a request's view puts over the image."""
+"""The overlays that a request's view puts over the image."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats
-from segapp.engine.editing.corrected import strokes_of
-from segapp.engine.learning.classes import TaughtClassPipeline
-from segapp.engine.scores import compare
+from segapp.core.arrays import Floats
+from segapp.core.patched import PatchedPlane
+from segapp.engine.editing.corrected import Corrected
+from segapp.engine.measure.scores import compare
+from segapp.render import views
 from segapp.render.display import Pixels
-from segapp.render.layers import Layer
-from segapp.render.palette import ramp
-from segapp.render.views import (
-    doubt_layer,
-    error_layers,
-    method_layers,
-    segment_layer,
-    stroke_layer,
-)
+from segapp.render.overlays import Overlay
+from segapp.render.palette import layer_colour, ramp
 from segapp.workspace.outcome import Request
 from segapp.workspace.shown import Shown
 
 
-def overlay(request: Request, shown: Shown, colours: Array, picture: Pixels) -> list[Layer]:
-    result, view, z = shown.result, request.view, request.z
+def overlays_of(
+    request: Request, shown: Shown, picture: Pixels, strokes: Callable[[], Corrected]
+) -> list[Overlay]:
+    """Of the layer that is being worked on."""
+    result, view, z, colours = shown.result, request.view, request.z, shown.colours
     pipeline = result.pipeline
+
+    def stroke_overlay() -> Overlay:
+        return views.stroke_overlay(PatchedPlane(strokes().labels, z), shown.colours)
+
     if view.name in ("superpixels", "graph", "eigenvector"):
-        return method_layers(pipeline, pipeline.superpixel_labels[z], picture, view)
+        return views.method_overlays(pipeline, pipeline.superpixel_labels[z], picture, view)
     if view.name == "errors" and request.truth is not None:
-        return error_layers(
-            request.truth[z], result.stack[z], compare(request.truth, result.stack).errors
-        )
-    if view.name == "doubt" and isinstance(pipeline, TaughtClassPipeline):
-        two_best = np.sort(pipeline.probabilities, axis=1)[:, -2:]
-        doubts = two_best[:, 0] / two_best[:, -1]
-        return [doubt_layer(pipeline.superpixel_labels[z], doubts), _strokes(shown, colours, z)]
+        errors = compare(request.truth, result.stack).errors
+        return views.error_overlays(request.truth[z], result.stack[z], errors)
+    if view.name == "doubt" and (uncertainty := pipeline.node_uncertainty) is not None:
+        return [views.doubt_overlay(pipeline.superpixel_labels[z], uncertainty), stroke_overlay()]
     if view.name == "doubt":
-        return [doubt_layer(result.stack[z], result.doubts, outlined=True)]
-    if (
-        view.colour_by
-        and (column := result.measure().get(view.colour_by)) is not None
-        and column.dtype != object
-    ):
+        return [views.doubt_overlay(result.stack[z], result.doubts, outlined=True)]
+    column = result.measured.table.get(view.colour_by) if view.colour_by else None
+    if column is not None and column.dtype != object:
         shades = np.append(0, _spread(column.astype(float)))
-        colours = ramp(shades.take(shown.numbering(), mode="clip"))  # an erased class has no row
-    layers: list[Layer] = [segment_layer(shown.labels[z], colours, picture, view)]
-    if view.show_strokes and request.settings.mode == "classes":
-        layers.append(_strokes(shown, colours, z))
-    return layers
+        colours = ramp(shades.take(result.numbering, mode="clip"))  # an erased class has no row
+    overlays: list[Overlay] = [views.segment_overlay(shown.plane(z), colours, picture, view)]
+    if view.show_strokes and not request.settings.traits.are_instances:
+        overlays.append(stroke_overlay())
+    return overlays
 
 
-def _strokes(shown: Shown, colours: Array, z: int) -> Layer:
-    return stroke_layer(strokes_of(shown.result.edits, shown.labels.shape)[z], colours)
+def other_layer_overlay(shown: Shown, z: int, number: int) -> Overlay:
+    return views.outline_overlay(shown.plane(z), layer_colour(number))
 
 
 def _spread(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from segapp.core.arrays import Array, Floats, Labels
 from segapp.workspace.outcome import Outcome
 
 if TYPE_CHECKING:
-    from segapp.engine.ncut import FiedlerSweep
+    from segapp.engine.spectral.ncut import FiedlerSweep
 
 
 def is_plottable(outcome: Outcome) -> bool:
@@ -49,7 +49,7 @@ def embedding_data(outcome: Outcome, across: int, up: int) -> EmbeddingData:
 
 
 def fiedler_data(outcome: Outcome) -> "FiedlerSweep | None":
-    from segapp.engine.ncut import sweep_fiedler
+    from segapp.engine.spectral.ncut import sweep_fiedler
 
     graph = outcome.result.pipeline.graph
     return sweep_fiedler(graph) if len(graph) > 1 else None
@@ -65,13 +65,13 @@ class TableData:
 
 def table_data(outcome: Outcome) -> TableData:
     result = outcome.result
-    columns = result.measure()
+    columns = result.measured.table
     return TableData(columns, result.stack, result.runs.bounds(len(columns["label"])).mean(1))
 
 
 def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | None:
     """The figures against the true mask, and what limits them."""
-    from segapp.engine.scores import compare, what_limits
+    from segapp.engine.measure.scores import compare, what_limits
 
     truth, result = outcome.request.truth, outcome.result
     if truth is None:

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from segapp.batch.slides import read_reduced
+from segapp.analysis.sampling import read_reduced
 from segapp.core.errors import SegappError
-from segapp.core.project import Entry, Project, Source
+from segapp.core.project import Entry, Project
+from segapp.core.source import Source
 from segapp.io.opening import open_source
 from segapp.render.display import Pixels, automatic_displays, composite
 from segapp.workspace.events import Event
@@ -45,16 +46,25 @@ class Review:
         if 0 <= place < len(order):
             self._workspace.go_to_image(order[place])
 
+    def is_approved(self, entry: Entry) -> bool:
+        return all(layer.is_approved for layer in self._workspace.project.layers_on(entry))
+
     def approve(self) -> None:
-        """Mark the image on show as right and go on, or take the mark back."""
-        workspace = self._workspace
-        is_approved = not workspace.entry.approved
-        workspace.commit(workspace.project.with_entry(workspace.index, approved=is_approved))
-        if is_approved:
-            self.step(1)
+        """Freeze the masks of the image on show and go on; or reopen it, if it is approved."""
+        workspace, entry = self._workspace, self._workspace.entry
+        if self.is_approved(entry):
+            self.reopen()
+            return
+        newly = [x.spec for x in workspace.project.layers_on(entry) if not x.is_approved]
+        workspace.commit_entry(replace(entry, approved=(*entry.approved, *newly)))
+        self.step(1)
+
+    def reopen(self) -> None:
+        """The image on show follows the settings again, and can be corrected."""
+        self._workspace.commit_entry(replace(self._workspace.entry, approved=()))
 
     def status(self, entry: Entry) -> str:
-        project, words = self._workspace.project, []
+        project, words, is_approved = self._workspace.project, [], self.is_approved(entry)
         if entry.source in self._reports:
             state, report = self._reports[entry.source]
             if report.status == "failed":
@@ -62,11 +72,15 @@ class Review:
             elif state != _state(project, entry):
                 words.append("changed since the run")
             else:
-                words.append(counted(report.count, project.settings.mode))
-                words += ["doubtful"] * (
-                    self._doubts.get(entry.source, 0) > 0.5 and not entry.approved
-                )
-        words += ["approved"] if entry.approved else ["corrected"] if entry.edits else []
+                words.append(counted(report.count, project.layers[0].settings.mode))
+                if report.status == "kept":
+                    words.append("as corrected earlier")
+                elif self._doubts.get(entry.source, 0) > 0.5 and not is_approved:
+                    words.append("doubtful")
+        if is_approved:
+            words.append("approved")
+        elif any(layer.edits for layer in project.layers_on(entry)):
+            words.append("corrected")
         return ", ".join(words) or "not run"
 
     def message(self, entry: Entry) -> str:
@@ -84,50 +98,55 @@ class Review:
             self._thumbnailing.submit("", partial(_thumbnail, source), keep)
         return self._thumbnails[source]
 
-    def run_all(self, folder: Path) -> None:
-        workspace, asked = self._workspace, self._workspace.project
+    def run_all(self, folder: Path, remark: str = "") -> None:
+        """`remark` ends the message that says where the results are."""
+        workspace, project = self._workspace, self._workspace.project
         self.folder = folder
+        notices: list[str] = []
 
-        def run() -> "tuple[Project, dict[int, float], list[Report]]":
-            from segapp.batch.experiment import by_doubt, run_experiment, with_all_scenes
-            from segapp.batch.workers import Workers
+        def run() -> "tuple[list[tuple[Entry, Report]], list[float]]":
+            from segapp.analysis.parallel import Workers
+            from segapp.batch.experiment import by_doubt, run_experiment
+            from segapp.batch.jobs import RunOptions
 
-            project = replace(
-                asked, entries=with_all_scenes(asked.entries), model=asked.named_model()
+            def on_report(entry: Entry, report: "Report") -> None:
+                workspace.post(partial(self._note, project, entry, report))
+
+            ran = run_experiment(
+                project, folder, Workers(), RunOptions(), on_report, notices.append
             )
+            return ran, by_doubt([report for _, report in ran])
 
-            def tell(index: int, report: "Report") -> None:
-                workspace.post(partial(self._note, asked, project.entries[index], report))
-
-            reports = run_experiment(project, folder, Workers(), on_report=tell)
-            return project, by_doubt(dict(enumerate(reports))), reports
-
-        def finish(ran: "tuple[Project, dict[int, float], list[Report]]") -> None:
-            project, doubts, reports = ran
-            self._doubts = {project.entries[index].source: doubt for index, doubt in doubts.items()}
-            known = {entry.source for entry in workspace.project.entries}
-            if added := tuple(
-                entry
-                for entry in project.entries
-                if entry not in asked.entries and entry.source not in known
-            ):
-                workspace.amend(
-                    replace(workspace.project, entries=workspace.project.entries + added)
-                )
+        def finish(done: "tuple[list[tuple[Entry, Report]], list[float]]") -> None:
+            ran, doubts = done
+            self._doubts = {e.source: doubt for (e, _), doubt in zip(ran, doubts, strict=True)}
+            known = {(e.source.path, e.source.scene) for e in workspace.project.entries}
+            if added := tuple(e for e, _ in ran if (e.source.path, e.source.scene) not in known):
+                entries = workspace.project.entries + added
+                workspace.amend(replace(workspace.project, entries=entries))
             self.changed.emit()
-            failures = [report.message for report in reports if report.status == "failed"]
-            done = counted(len(reports) - len(failures), "images")
-            text = f"Masks and tables of {done} are in {folder}."
-            if failures:
-                workspace.failed.emit(
-                    SegappError(f"{text} {len(failures)} failed; the first: {failures[0]}")
-                )
-            else:
-                workspace.informed.emit(
-                    text + " The most doubtful now come first." * (len(reports) > 1)
-                )
+            self._sum_up([report for _, report in ran], folder, [*notices, remark])
 
         self._running.submit("Running all images", run, finish)
+
+    def _sum_up(self, reports: "list[Report]", folder: Path, notices: list[str]) -> None:
+        failures = [report.message for report in reports if report.status == "failed"]
+        remarks = [r.message for r in reports if r.message and r.status != "failed"]
+        sentences = [f"Nothing in {folder} has changed."]
+        if done := len(reports) - len(failures):
+            sentences = [f"Masks and tables of {counted(done, 'images')} are in {folder}."]
+        if failures:
+            sentences.append(f"{len(failures)} failed; the first: {failures[0]}")
+        elif len(reports) > 1:
+            sentences.append("The most doubtful now come first.")
+        if remarks:
+            others = f" So with {len(remarks) - 1} more." if len(remarks) > 1 else ""
+            sentences.append(remarks[0] + others)
+        text = " ".join(filter(None, [*sentences, *notices]))
+        if failures:
+            self._workspace.failed.emit(SegappError(text))
+        else:
+            self._workspace.informed.emit(text)
 
     def _note(self, project: Project, entry: Entry, report: "Report") -> None:
         self._reports[entry.source] = _state(project, entry), report
@@ -141,7 +160,7 @@ class Review:
 
 
 def _state(project: Project, entry: Entry) -> object:
-    return project.settings, project.model, entry.area, entry.edits
+    return [(layer.inputs, layer.edits) for layer in project.layers_on(entry)]
 
 
 def _thumbnail(source: Source) -> Pixels | None:

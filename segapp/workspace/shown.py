@@ -1,81 +1,84 @@
-"""The labels on show, kept up to date with the edits at the cost of the area that they touch."""
+"""A layer's labels as the window shows them, with colours that hold still."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from segapp.analysis.result import Result
 from segapp.core.arrays import Array, Ints, Labels
-from segapp.core.lazy import lazy
-from segapp.core.project import ClassStyle
+from segapp.core.boxes import whole_box
+from segapp.core.patched import PatchedPlane
 from segapp.engine.editing.corrected import Corrected
-from segapp.engine.result import Result
-from segapp.engine.runs import encode
+from segapp.engine.pixels.runs import encode
 from segapp.render.colouring import Colouring, colour_labels
 from segapp.render.palette import COLOURS, class_colour
 
 _MOST_COLOURED_SINGLY = 200
 
 
+@dataclass(frozen=True, eq=False)
 class Shown:
-    """One computed result under a changing list of edits."""
+    """Its ids are those of `Result.corrected`, so an edit costs only the area that it touches."""
 
-    def __init__(self, result: Result, previous: "Shown | None") -> None:
-        self.result, self._mode = result, result.pipeline.settings.mode
-        self.labels: Labels = result.computed
-        self._choices: Ints = np.zeros(1, int)
-        self._count = 0
-        if result.edits:
-            self.labels = self.corrected.labels
-            self.corrected.follow(result.edits)
-        previous = previous if previous and previous._mode == self._mode else None
-        self._colour_all(Colouring(previous.labels, previous._choices) if previous else None)
+    result: Result
+    choices: Ints
+    """The index in `COLOURS` of each id, if ids are instances."""
+    seconds: float
+    """What the computed labels took."""
 
-    @lazy
-    def corrected(self) -> Corrected:
-        return Corrected(self.result.computed, self._mode)
+    def plane(self, z: int) -> Ints | PatchedPlane:
+        if self.result.edits:
+            return PatchedPlane(self.result.corrected.labels, z)
+        plane: Ints = _working_labels(self.result)[z]
+        return plane
 
-    def follow(self, result: Result) -> None:
-        """Go over to the same computed labels under other edits."""
-        edits, self.result = self.result.edits, result
-        if edits == result.edits:
-            return
-        before, self.labels = Colouring(result.computed, self._choices), self.corrected.labels
-        stayed, self._count = self.corrected.follow(result.edits), self.corrected.count
-        if self._mode == "classes":
-            return
-        if self._count - stayed > _MOST_COLOURED_SINGLY:
-            self._colour_all(before)
-            return
-        kept = self._choices[: stayed + 1]
-        self._choices = np.pad(kept, (0, max(0, self._count + 1 - len(kept))))
-        for label in range(stayed + 1, self._count + 1):
-            self._choices[label] = self._free_colour(label)
+    def at(self, z: int, y: int, x: int) -> int:
+        if self.result.edits:
+            return self.result.corrected.labels.at(z, y, x)
+        return int(_working_labels(self.result)[z, y, x])
 
-    def numbering(self) -> Ints:
-        if self.labels is self.result.computed:
-            return np.arange(self._count + 1)
-        return self.corrected.numbering()
+    @property
+    def colours(self) -> Array:
+        spec = self.result.segmentation.spec
+        if spec.traits.are_instances:
+            return np.asarray(COLOURS[self.choices])
+        return np.array([class_colour(spec.classes, c) for c in range(len(self.result.numbering))])
 
-    def colours(self, classes: tuple[ClassStyle, ...]) -> Array:
-        if self._mode == "classes":
-            return np.array([class_colour(classes, label) for label in range(self._count + 1)])
-        colours: Array = COLOURS[self._choices]
-        return colours
+    def under_other_edits(self, result: Result) -> "Shown":
+        """`result` has the same computed labels."""
+        if result is self.result or not result.segmentation.spec.traits.are_instances:
+            return replace(self, result=result)
+        corrected, stayed = result.corrected, self.result.corrected.highest_unchanged(result.edits)
+        if corrected.count - stayed > _MOST_COLOURED_SINGLY:
+            return show(result, self, self.seconds)
+        choices = np.pad(self.choices[: stayed + 1], (0, corrected.count - stayed))
+        for label in range(stayed + 1, corrected.count + 1):
+            choices[label] = _free_colour(corrected, choices, label)
+        return replace(self, result=result, choices=choices)
 
-    def _colour_all(self, previous: Colouring | None) -> None:
-        is_plain = self.labels is self.result.computed
-        runs = self.result.runs if is_plain else encode(self.labels)
-        self._count = int(runs.labels.max()) if is_plain else self.corrected.count
-        if self._mode != "classes":
-            choices = colour_labels(runs, self.labels, previous).choices
-            self._choices = np.pad(choices, (0, self._count + 1 - len(choices)))
 
-    def _free_colour(self, label: int) -> int:
-        """The colour that was here if no label nearby has it, or else the one least used nearby."""
-        box = self.corrected.box([label], margin=1)
-        labels = self.labels[box]
-        if not self.corrected.sizes[label]:
-            return 0
-        nearby = np.setdiff1d(encode(labels).labels, 0)
-        taken = self._choices[nearby[nearby < label]]
-        uses = np.bincount(taken, minlength=len(COLOURS)).astype(float)
-        uses[self._choices[self.corrected.forerunner(label)]] -= 0.5
-        return int(uses.argmin())
+def show(result: Result, previous: Shown | None, seconds: float) -> Shown:
+    """Each label takes the colour that was in its place in `previous`, as far as it can."""
+    if not result.segmentation.spec.traits.are_instances:
+        return Shown(result, np.zeros(0, int), seconds)
+    labels, before = _working_labels(result), None
+    if previous and len(previous.choices):
+        before = Colouring(_working_labels(previous.result), previous.choices)
+    runs = encode(labels) if result.edits else result.segmentation.runs
+    choices = colour_labels(runs, labels, before).choices
+    return Shown(result, np.pad(choices, (0, len(result.numbering) - len(choices))), seconds)
+
+
+def _working_labels(result: Result) -> Labels:
+    labels = result.corrected.labels if result.edits else result.segmentation.labels
+    return np.asarray(labels[whole_box(labels.shape)], np.int32)
+
+
+def _free_colour(corrected: Corrected, choices: Ints, label: int) -> int:
+    """The colour that was here if no label nearby has it, or else the one least used nearby."""
+    if not corrected.sizes[label]:
+        return 0
+    nearby = np.setdiff1d(encode(corrected.labels[corrected.box([label], margin=1)]).labels, 0)
+    uses = np.bincount(choices[nearby[nearby < label]], minlength=len(COLOURS)).astype(float)
+    uses[choices[corrected.forerunner(label)]] -= 0.5
+    return int(uses.argmin())

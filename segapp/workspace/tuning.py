@@ -1,21 +1,22 @@
 """Tuning by showing: comparing with a true mask, fitting settings to it, and teaching a model."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from segapp.analysis.frame import Frame
 from segapp.core.arrays import Labels
 from segapp.core.errors import ImageError
 from segapp.core.model import Model
-from segapp.core.project import Entry
 from segapp.core.settings import Settings
-from segapp.core.volume import Volume
+from segapp.engine.cache import StageCache
 from segapp.io.labels import read_labels
 from segapp.io.models import preset
 from segapp.io.opening import open_source
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.outcome import Request
-from segapp.workspace.workspace import Workspace
+from segapp.workspace.workspace import Workspace, keeping_models
 
 if TYPE_CHECKING:
     from segapp.engine.search import Fit
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 class Tuning:
     def __init__(self, workspace: Workspace, corrections: Corrections) -> None:
         self._workspace, self._runner = workspace, workspace.add_runner()
+        self._learned: Model | None = None
+        """From the strokes so far. The next stroke's model is its successor."""
         workspace.started.connect(self._runner.cancel)
         corrections.edited.connect(self._follow_strokes)
 
@@ -35,35 +38,33 @@ class Tuning:
                 workspace.truth = truth
                 workspace.set_view(name="errors")
 
+        def read() -> Labels:
+            assert frame
+            times = frame.image.sizes["T"]
+            return read_labels(path, frame.whole.shape, frame.t, times)[frame.box].copy()
+
         if frame:
-            self._runner.submit(
-                f"Reading {path.name}", lambda: read_labels(path, frame.volume.shape, frame.t), show
-            )
+            self._runner.submit(f"Reading {path.name}", read, show)
 
     def fit(self) -> None:
         """Search the settings that come nearest to the true mask, or else to the corrected one."""
         workspace, request = self._workspace, self._workspace.request()
 
         def search(request: Request) -> "Fit":
-            from segapp.engine.modes import make_pipeline
             from segapp.engine.search import fit_settings
 
-            result, model = workspace.analyst.result(request), request.project.model
+            result = workspace.analyst.result(request)
             if request.truth is None and not result.edits:
                 raise ImageError(
                     "There is nothing to fit to. Correct the result, or load a mask, first."
                 )
             truth = result.stack if request.truth is None else request.truth
-            volume, cache = result.pipeline.volume, workspace.analyst.cache
-            return fit_settings(
-                lambda settings: make_pipeline(volume, settings, model, cache),
-                request.settings,
-                truth,
-            )
+            return fit_settings(result.segmentation.pipeline_with, request.settings, truth)
 
         def adopt(fit: "Fit") -> None:
-            workspace.adopt(fit.settings, workspace.project.model)
-            name = "mean F1" if fit.settings.mode == "objects" else "covering"
+            assert request
+            self._adopt(request, fit.settings, request.layer.spec.model)
+            name = "mean F1" if fit.settings.traits.has_background else "covering"
             workspace.informed.emit(
                 f"Without corrections, the {name} was {fit.before:.3f} and is now {fit.after:.3f}."
             )
@@ -74,15 +75,17 @@ class Tuning:
     def teach(self) -> None:
         """Learn from the result on show and from all corrected or approved images."""
         workspace, request = self._workspace, self._workspace.request()
+        if request is None:
+            return
 
         def adopt(model: Model) -> None:
-            workspace.adopt(model.settings, model)
+            self._adopt(request, model.settings, model)
             workspace.informed.emit(
                 "The model now segments every image. Save it from the Learn menu."
             )
 
-        if request:
-            self._runner.submit("Learning", lambda: self._teach(request, from_strokes=False), adopt)
+        work = partial(_teach, request, workspace.analyst.cache, from_strokes=False)
+        self._runner.submit("Learning", work, adopt)
 
     def learn_from_strokes(self, is_on: bool) -> None:
         """While on, the classes follow each stroke."""
@@ -91,56 +94,67 @@ class Tuning:
 
     def _follow_strokes(self) -> None:
         workspace, request = self._workspace, self._workspace.request()
-        if request is None or not request.view.show_strokes or request.settings.mode != "classes":
+        if not (request and request.view.show_strokes) or request.settings.traits.are_instances:
             return
-        entries = request.project.entries
-        edits = [edit for entry in entries for edit in entry.edits if edit.mode == "classes"]
+        project, name = request.project, request.layer_name
+        edits = [edit for entry in project.entries for edit in project.layer_on(entry, name).edits]
         has_loaded_mask = not all(edit.by_hand for edit in edits)
-        if not has_loaded_mask and len({int(edit.pins.max()) for edit in edits} - {0}) < 2:
+        if not has_loaded_mask and len({edit.pins.largest for edit in edits} - {0}) < 2:
             workspace.informed.emit("Paint a few strokes in each of two or more classes.")
             return
 
         def adopt(model: Model) -> None:
-            if workspace.entry.edits == request.entry.edits:
-                workspace.amend(replace(workspace.project, model=model))
+            if workspace.layer.name == name and workspace.image_layer.edits == request.layer.edits:
+                before, spec = workspace.project, workspace.layer
+                after = before.with_layer(replace(spec, model=model))
+                is_successor, self._learned = spec.model is self._learned, model
+                workspace.amend(after if is_successor else keeping_models(before, after))
 
-        self._runner.submit("Learning", lambda: self._teach(request, from_strokes=True), adopt)
+        work = partial(_teach, request, workspace.analyst.cache, from_strokes=True)
+        self._runner.submit("Learning", work, adopt)
 
-    def _teach(self, request: Request, from_strokes: bool) -> Model:
-        from segapp.batch.frames import frame_result, frame_volume
-        from segapp.engine.editing.corrected import strokes_of
-        from segapp.engine.learning.teaching import teach_model
+    def _adopt(self, request: Request, settings: Settings, model: Model | None) -> None:
+        """For the layer that was asked about, though the user may have gone on to another."""
+        names = [layer.name for layer in self._workspace.project.layers]
+        self._workspace.adopt(
+            settings, model, request.layer_name if request.layer_name in names else None
+        )
 
-        project, frame, cache = request.project, request.frame, self._workspace.analyst.cache
 
-        def example(entry: Entry, t: int) -> tuple[Volume, Labels]:
-            is_shown = entry is request.entry and t == frame.t
-            image = frame.image if is_shown else open_source(entry.source)
-            volume = frame.volume if is_shown else image.volume(t)
-            if from_strokes:
-                volume = frame_volume(entry, volume, cache)
-                return volume, strokes_of(entry.edits_for("classes", t), volume.shape)
-            result = frame_result(project, entry, image, t, volume, cache)
-            return result.pipeline.volume, result.stack
+def _teach(request: Request, cache: StageCache, from_strokes: bool) -> Model:
+    from segapp.analysis.samples import training_samples
+    from segapp.engine.evidence.teaching import teach_model
 
-        examples = []
-        for entry in project.entries:
-            times = {edit.t for edit in entry.edits if edit.mode == request.settings.mode}
-            if not from_strokes:
-                times |= {frame.t} if entry is request.entry else {0} if entry.approved else set()
-            examples += [example(entry, t) for t in sorted(times)]
-        settings = request.settings
-        if settings.mode == "objects":  # what was tuned for the last method would mislead the next
-            settings = Settings(
-                mode="objects", channels=settings.channels, edge_objects=settings.edge_objects
-            )
-        return teach_model(examples, settings, cache)
+    project, shown, samples = request.project, request.frame, []
+    for entry in project.entries:
+        layer, is_shown = project.layer_on(entry, request.layer_name), entry is request.entry
+        times = {edit.t for edit in layer.edits}
+        if not from_strokes and (is_shown or layer.is_approved):
+            times.add(shown.t if is_shown else 0)
+        image = shown.image if is_shown or not times else open_source(entry.source)
+        for t in sorted(times):
+            if is_shown and t == shown.t:
+                samples += training_samples(shown.whole, layer, cache, from_strokes, shown.box)
+            else:
+                samples += training_samples(Frame(image, t, entry.area), layer, cache, from_strokes)
+    settings = project.layer(request.layer_name).settings
+    if settings.traits.has_background:  # what was tuned for the last method would mislead the next
+        settings = Settings(
+            mode=settings.mode, channels=settings.channels, edge_objects=settings.edge_objects
+        )
+    return teach_model(samples, settings, cache)
 
 
 def use_preset(workspace: Workspace, name: str) -> None:
     """Loading a model imports the engine, which is too slow for the window's thread."""
+    workspace.writing.submit(
+        "Loading the preset", lambda: preset(name), partial(use_model, workspace)
+    )
 
-    def adopt(model: Model) -> None:
-        workspace.adopt(model.settings.replace(channels=workspace.settings.channels), model)
 
-    workspace.writing.submit("Loading the preset", lambda: preset(name), adopt)
+def use_model(workspace: Workspace, model: Model | None) -> None:
+    """With its settings, or for None the plain ones. The choice of channels stays."""
+    settings = workspace.settings
+    usual = model.settings if model else Settings(mode=settings.mode)
+    has_own = model is not None and model.settings.channels != "all"
+    workspace.adopt(usual if has_own else usual.replace(channels=settings.channels), model)

@@ -1,64 +1,14 @@
 """Load, or on the very first launch compile, the kernels before they are waited for."""
 
-import multiprocessing
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
-from segapp.core.model import Forest
-from segapp.core.progress import checkpoint
-from segapp.core.settings import Settings
-from segapp.core.volume import Volume
-
 
 def warm_up() -> None:
-    """In the order in which they are likely to be needed."""
-    from segapp.engine.learning.forest import vote
-    from segapp.engine.measure import measure_shapes
-    from segapp.engine.modes import make_pipeline
-    from segapp.engine.objects.seams import refine_seams
-    from segapp.engine.outlines import outlines
-    from segapp.engine.pipeline import Pipeline
+    from segapp.engine import warm_up as engine
     from segapp.io.models import preset
-    from segapp.render.colouring import colour_labels
 
-    y, x = np.indices((1, 72, 72, 3))[1:3]
-    noise = np.random.default_rng(0).integers(0, 30, y.shape)
-    dots = 200 * (np.hypot(y % 24 - 12, x % 24 - 12) < 7) + noise
-
-    def run(settings: Settings, dtype: type = np.uint8, model: str | None = None) -> Pipeline:
-        checkpoint()
-        volume = Volume(dots.astype(dtype), ("r", "g", "b"), is_rgb=model is None)
-        pipeline = make_pipeline(volume, settings, preset(model) if model else None)
-        colour_labels(pipeline.runs, pipeline.labels, None)
-        return pipeline
-
-    first = run(Settings(n_clusters=2))
-    run(Settings(method="ncut"), np.uint16)
-    run(Settings(mode="objects"), np.float32, "nuclei")
-    refine_seams(first.superpixels.runs, first.smoothed[0], first.volume.spacing, 2)
-    measure_shapes(first.runs, first.labels, first.volume)
-    list(outlines(first.labels[0]))
-    root, one = np.zeros(1, np.int32), np.ones((1, 1), np.float32)
-    vote(Forest(root, np.zeros((1, 2), np.int32), root, one[0], one), one)
+    engine.warm_up(preset("nuclei"))
 
 
 def compile_ahead() -> None:
-    """Have another process compile the kernels that are needed last, and take longest.
+    from segapp.engine import warm_up as engine
 
-    Numba compiles one function at a time per process. The result arrives through its cache.
-    """
-    from segapp.engine import lanczos
-
-    kernel: Any = lanczos.bisect
-    folder = kernel.stats.cache_path
-    if folder and not any(Path(folder).glob("lanczos.bisect-*")):
-        multiprocessing.get_context("spawn").Process(target=_cut_a_graph, daemon=True).start()
-
-
-def _cut_a_graph() -> None:
-    from segapp.engine.graph import Graph, connect
-    from segapp.engine.ncut import grow_tree
-
-    grow_tree(Graph(connect(2, np.array([[0, 1]], np.int32)), np.ones(1)), "normalized").cut(1)
+    engine.compile_ahead()

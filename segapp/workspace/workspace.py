@@ -6,20 +6,25 @@ from functools import partial
 from typing import Any
 
 from segapp.core.arrays import Labels
-from segapp.core.errors import SegappError, SettingsError
+from segapp.core.errors import SegappError
+from segapp.core.layer import DEFAULT_NAME, LayerSpec
 from segapp.core.model import Model
-from segapp.core.project import Entry, Project
+from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.core.volume import channel_indices
+from segapp.io.models import preset_name
+from segapp.io.opening import open_source
 from segapp.render.display import ChannelDisplay
 from segapp.render.views import View
-from segapp.workspace.analysis import Analyst, Pictures
+from segapp.workspace.analyst import Analyst, Pictures
 from segapp.workspace.events import Event
-from segapp.workspace.frame import Frame, Region, load_frame
+from segapp.workspace.frame import OpenFrame, Region, load_frame
 from segapp.workspace.history import History
 from segapp.workspace.outcome import Outcome, Request
 from segapp.workspace.runner import Post, Runner
 from segapp.workspace.warm_up import warm_up
+
+_APPROVED = "This image is approved, so its mask stays as it is. Reopen it to change it."
 
 
 class Workspace:
@@ -30,7 +35,8 @@ class Workspace:
 
     def __init__(self, post: Post) -> None:
         self.project, self.index, self.history = Project(), 0, History()
-        self.frame: Frame | None = None
+        self._layer_name = ""
+        self.frame: OpenFrame | None = None
         self.z = 0
         self.displays: tuple[ChannelDisplay, ...] = ()
         self.view = View()
@@ -68,8 +74,19 @@ class Workspace:
         return runner
 
     @property
+    def layer(self) -> LayerSpec:
+        """The one that is being worked on."""
+        layers = self.project.layers
+        return next((layer for layer in layers if layer.name == self._layer_name), layers[0])
+
+    @property
+    def image_layer(self) -> ImageLayer:
+        """That layer on the image on show."""
+        return self.project.layer_on(self.entry, self.layer.name)
+
+    @property
     def settings(self) -> Settings:
-        return self.project.settings
+        return self.layer.settings
 
     @property
     def entry(self) -> Entry:
@@ -87,8 +104,9 @@ class Workspace:
     def start(self, project: Project, then: Callable[[], object] = lambda: None) -> None:
         """Put another project in place of this one, once its first image has opened."""
 
-        def begin(frame: Frame) -> None:
+        def begin(frame: OpenFrame) -> None:
             self.project, self.history = project, History()
+            self.view = replace(self.view, hidden_layers=frozenset())
             self._show_frame(0, frame)
             self.started.emit()
             then()
@@ -108,24 +126,41 @@ class Workspace:
             self.amend(replace(self.project, entries=(*self.project.entries, Entry(wanted))))
         self.go_to_image(known[0] if known else len(sources))
 
+    def go_to_layer(self, name: str) -> None:
+        if name != self.layer.name:
+            self._layer_name, self.truth = name, None
+            self.amend(self.project)
+
     def reread(self, **changes: Any) -> None:
-        """Read the image in another way. Work that no longer fits is set aside, undoably."""
+        """Read the image in another way. Work that no longer fits is kept for when it does."""
         entry, index = self.entry, self.index
-        source = replace(entry.source, **changes)
-        entry = (
-            replace(entry, source=source) if set(changes) == {"pixel_size_um"} else Entry(source)
-        )
+        source, t = replace(entry.source, **changes), self.frame.t if self.frame else 0
+        if source == entry.source:
+            return
 
-        def adopt(frame: Frame) -> None:
-            if self.entry.edits and not entry.edits:
-                self.informed.emit(
-                    "Your corrections do not fit the image read this way. Undo brings them back."
-                )
+        def read() -> OpenFrame:
+            wanted = source
+            if changes.get("axes"):  # the file's own axes are its own grid, even when typed
+                own = open_source(replace(source, axes=None, stack="3d", level=0)).axes
+                wanted = replace(source, axes=None) if changes["axes"].upper() == own else source
+            return load_frame(entry.read_as(wanted), t, None, None, self.analyst.cache)
+
+        def adopt(frame: OpenFrame) -> None:
+            before = self.project.entries[index]
+            after = before.read_as(frame.source)
+            if before.approved and not after.approved and frame.source.grid == before.source.grid:
+                self.informed.emit(_APPROVED)
+                self.frame_changed.emit()
+                return
             self.history.record((self.project, index))
-            self.project = self.project.with_entry(index, **vars(entry))
+            self.project = self.project.with_entry(index, after)
             self._show_frame(index, frame)
+            if before.has_work and frame.source.grid != before.source.grid:
+                self.informed.emit(
+                    "Your work on the image is kept, and returns when it is read as before."
+                )
 
-        self._load(entry, self.frame.t if self.frame else 0, adopt)
+        self.loading.submit(f"Opening {source.path.name}", read, adopt)
 
     def go_to_time(self, t: int) -> None:
         self._load(self.entry, t, partial(self._show_frame, self.index))
@@ -152,22 +187,50 @@ class Workspace:
     def change(self, **changes: object) -> None:
         """Change some settings. An impossible value is reported, and changes nothing."""
         try:
-            self.adopt(self.settings.replace(**changes), self.project.model)
+            self.adopt(self.settings.replace(**changes), self.layer.model)
         except SegappError as error:
             self.failed.emit(error)
             self.project_changed.emit()
 
-    def adopt(self, settings: Settings, model: Model | None) -> None:
-        if self.frame:
-            channel_indices(self.frame.image.channel_names, settings.channels)
-        if (settings, model) != (self.settings, self.project.model):
-            project = replace(self.project, settings=settings)
-            self.commit(project if model is project.model else project.with_method(settings, model))
+    def reset_settings(self) -> None:
+        """Back to those of the model, if there is one. It stays, and so do the channels."""
+        model, settings = self.layer.active_model, self.settings
+        usual = model.settings if model else Settings(mode=settings.mode)
+        self.adopt(usual.replace(channels=settings.channels), self.layer.model)
 
-    def commit(self, project: Project) -> None:
-        """Make a change that can be undone."""
+    def adopt(self, settings: Settings, model: Model | None, layer: str | None = None) -> None:
+        """Give a layer another method; by default the one that is being worked on."""
+        spec = self.project.layer(layer) if layer else self.layer
+        if self.frame and settings.channels != spec.settings.channels:
+            channel_indices(self.frame.image.channel_names, settings.channels)
+        if (settings, model) != (spec.settings, spec.model):
+            self.commit(self.project.with_layer(spec.with_method(settings, model)))
+
+    def adopt_recipe(self, layers: tuple[LayerSpec, ...]) -> None:
+        """A recipe that names no layers is for the one that is being worked on."""
+        first, settings = layers[0], layers[0].settings
+        if [layer.name for layer in layers] != [DEFAULT_NAME]:
+            self.commit(self.project.with_recipe(layers), layer=first.name)
+            return
+        if settings.channels == "all":  # which is what it says when it says nothing
+            settings = settings.replace(channels=self.settings.channels)
+        self.adopt(settings, first.model)
+
+    def may_change(self, whole_image: bool) -> bool:
+        """Whether the layer's mask, or those of all layers, may change. If not, say why."""
+        is_frozen = bool(self.entry.approved) if whole_image else self.image_layer.is_approved
+        if is_frozen:
+            self.informed.emit(_APPROVED)
+        return not is_frozen
+
+    def commit_entry(self, entry: Entry) -> None:
+        self.commit(self.project.with_entry(self.index, entry))
+
+    def commit(self, project: Project, layer: str | None = None) -> None:
+        """Make a change that can be undone, and go on to work on `layer` if one is named."""
         self.history.record((self.project, self.index), self.gesture)
-        self.amend(project)
+        self._layer_name = layer or self._layer_name
+        self.amend(keeping_models(self.project, project))
 
     def amend(self, project: Project) -> None:
         """Make a change that belongs to the last step."""
@@ -190,9 +253,8 @@ class Workspace:
         """All that decides what is shown, as it stands now."""
         if self.frame is None or not self.frame.suits(self.entry):
             return None
-        return Request(
-            self.project, self.entry, self.frame, self.z, self.displays, self.view, self.truth
-        )
+        shown = self.frame, self.z, self.displays, self.view, self.truth
+        return Request(self.project, self.entry, self.layer.name, *shown)
 
     def close(self) -> None:
         """What is being written is finished first."""
@@ -203,16 +265,18 @@ class Workspace:
             runner.close()
 
     def _load(
-        self, entry: Entry, t: int, done: Callable[[Frame], object], reuse: bool = True
+        self, entry: Entry, t: int, done: Callable[[OpenFrame], object], reuse: bool = True
     ) -> None:
-        read = partial(load_frame, entry, t, self._in_view, self.frame if reuse else None)
+        previous = self.frame if reuse else None
+        read = partial(load_frame, entry, t, self._in_view, previous, self.analyst.cache)
         self.loading.submit(f"Opening {entry.source.path.name}", read, done)
 
-    def _show_frame(self, index: int, frame: Frame) -> None:
+    def _show_frame(self, index: int, frame: OpenFrame) -> None:
         last, self.index, self.frame = self.frame, index, frame
         is_new = last is None or last.image is not frame.image
-        if self.entry.fingerprint != frame.fingerprint:
-            self.project = self.project.with_entry(index, fingerprint=frame.fingerprint)
+        if frame.fingerprint not in ("", self.entry.fingerprint):
+            entry = replace(self.entry, fingerprint=frame.fingerprint)
+            self.project = self.project.with_entry(index, entry)
         if last is None or is_new or (last.t, last.region) != (frame.t, frame.region):
             self.truth = None
         if is_new:
@@ -220,21 +284,16 @@ class Workspace:
                 runner.cancel()
             self.z, self.displays = frame.volume.shape[0] // 2, frame.displays
             self.pictures, self.outcome, self._in_view = (), None, None
-            self._drop_missing_channels(frame)
         self.frame_changed.emit()
         self.project_changed.emit()
         if is_new:
             self.outcome_changed.emit()
             for note in frame.image.notes:
                 self.informed.emit(note)
-        self._repaint()
-
-    def _drop_missing_channels(self, frame: Frame) -> None:
-        try:
-            channel_indices(frame.image.channel_names, self.settings.channels)
-        except SettingsError as error:
-            self.project = replace(self.project, settings=self.settings.replace(channels="all"))
-            self.informed.emit(f"{error} All channels are analysed.")
+        if frame.suits(self.entry):
+            self._repaint()
+        else:  # its area has changed meanwhile
+            self.go_to_time(frame.t)
 
     def _repaint(self) -> None:
         if self.frame:
@@ -256,3 +315,11 @@ class Workspace:
         self.outcome, self._is_warm = outcome, True
         self.warm_up()
         self.outcome_changed.emit()
+
+
+def keeping_models(before: Project, after: Project) -> Project:
+    """A taught model that a change puts out of use becomes a spare one."""
+    used = [layer.model for layer in after.layers]
+    known = dict.fromkeys([*after.spare_models, *(layer.model for layer in before.layers)])
+    spare = tuple(m for m in known if m and m not in used and preset_name(m) is None)
+    return after if spare == after.spare_models else replace(after, spare_models=spare)

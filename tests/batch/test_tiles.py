@@ -6,13 +6,13 @@ import time
 
 import numpy as np
 import pytest
+import roifile
 import shapely.geometry
 import tifffile
 
 import segapp
-from segapp.batch import slides
-from tests.batch.test_command import rows, run
-from tests.pictures import crowd, f1, phases
+from tests.batch.test_command import COMMAND, rows, run
+from tests.pictures import crowd, discs, f1, phases
 
 CROWD = crowd(700)
 
@@ -37,12 +37,44 @@ def test_tiles_leave_no_seams(slide, tmp_path, kind):
     assert [float(table[-1][f"centroid_{axis}_px"]) for axis in "yx"] == pytest.approx(last)
 
 
-def test_an_image_too_large_to_hold_is_judged_by_a_sample(slide, tmp_path, monkeypatch):
-    monkeypatch.setattr(slides, "_MOST_PIXELS", 100_000)
-    monkeypatch.setattr(slides, "tile_side", lambda image: 512)
-    assert run("segment", slide, "-o", tmp_path, "--mode", "objects", "--tile", 256) == 0
-    tiled = tifffile.imread(tmp_path / "a_masks.tif")
-    assert f1(segapp.segment(CROWD, mode="objects").labels, tiled) > 0.98
+def test_napari_and_figure_work_with_tiles(slide, tmp_path):
+    words = "--mode", "objects", "--tile", 256, "--napari", "--figure"
+    assert run("segment", slide, "-o", tmp_path, *words) == 0
+    assert tifffile.imread(tmp_path / "a_masks.tif").dtype == np.uint32
+    assert np.ptp(segapp.open_image(tmp_path / "a_overlay.png").plane(), axis=2).max() > 50
+
+
+@pytest.mark.parametrize("kind", ["tif", "zarr", "npy", "zip", "geojson"])
+@pytest.mark.parametrize("stack", ["3d", "planes"])
+def test_z_and_t_are_the_same_with_and_without_tiles(tmp_path, kind, stack):
+    film = np.array([[np.roll(discs()[0], 3 * t, 1)] * 3 for t in range(2)])
+    metadata = {"axes": "TZYX", "unit": "um", "spacing": 9}
+    tifffile.imwrite(tmp_path / "a.tif", film, imagej=True, resolution=(1, 1), metadata=metadata)
+    words = "--mode", "objects", "--diameter", 32, "--stack", stack, "--format", kind
+
+    def places(name, *tiles):
+        assert run("segment", tmp_path / "a.tif", "-o", tmp_path / name, *words, *tiles) == 0
+        path = tmp_path / name / f"a_masks.{kind}"
+        if kind == "npy":
+            return np.load(path).shape == film.shape
+        if kind == "zip":
+            found = [(roi.t_position - 1, roi.z_position - 1) for roi in roifile.roiread(path)]
+        elif kind == "geojson":
+            planes = [
+                f["geometry"].get("plane", {}) for f in json.loads(path.read_text())["features"]
+            ]
+            found = [(plane.get("t", 0), plane.get("z", 0)) for plane in planes]
+        else:
+            mask = segapp.open_image(path)
+            return (mask.sizes["T"], mask.sizes["Z"], mask.pixel_size_um["Z"]) == (2, 3, 9)
+        return sorted(found) == sorted(list(np.ndindex(2, 3)) * 5)
+
+    assert places("whole")
+    assert places("tiled", "--tile", 128)
+    whole, tiled = (rows(tmp_path / name / "objects.csv") for name in ("whole", "tiled"))
+    assert [(r["t"], r.get("z"), list(r)) for r in whole] == [
+        (r["t"], r.get("z"), list(r)) for r in tiled
+    ]
 
 
 def test_an_object_on_a_border_is_one_polygon(slide, tmp_path):
@@ -131,7 +163,7 @@ def cluster(tmp_path):
         with Client(scheduler_file=str(address), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             found = client.scheduler.address
-        yield found, processes[1:]
+        yield found, processes
     finally:
         for process in processes:
             process.kill()
@@ -139,7 +171,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_gives_the_same_output_though_a_worker_dies(cluster, slide, tmp_path):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     for seed in range(24):
         tifffile.imwrite(tmp_path / f"{seed}.tif", crowd(300, seed))
     done_at_death = []
@@ -180,3 +212,17 @@ def test_a_cluster_gives_the_same_output_though_a_worker_dies(cluster, slide, tm
     assert len(outputs) == 30
     for name in outputs:
         assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
+
+
+def test_a_lost_scheduler_is_told_and_the_run_can_go_on(cluster, tmp_path):
+    address, (scheduler, *_) = cluster
+    for seed in range(60):
+        tifffile.imwrite(tmp_path / f"{seed}.tif", crowd(300, seed))
+    words = [*COMMAND, "segment", tmp_path, "-o", tmp_path / "out", "--mode", "objects"]
+    with subprocess.Popen([*words, "--scheduler", address], stderr=subprocess.PIPE) as process:
+        while not any(tmp_path.glob("out/*_masks.tif")) and process.poll() is None:
+            time.sleep(0.002)
+        scheduler.kill()
+        said = process.stderr.read().decode()
+    assert (process.returncode, "was lost" in said, "Traceback" in said) == (1, True, False), said
+    assert "unchanged" in subprocess.check_output(words, text=True)

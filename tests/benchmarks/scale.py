@@ -8,7 +8,7 @@ from PIL import Image
 from pylibCZIrw import czi
 
 import segapp
-from segapp.engine.scores import compare
+from segapp.engine.measure.scores import compare
 from segapp.io.samples import sample_images
 from tests.benchmarks.common import SEGAPP, clock, nuclei, process, race, row, took
 

@@ -1,4 +1,5 @@
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,12 +8,17 @@ from scipy import ndimage
 from sklearn.metrics import adjusted_rand_score
 
 import segapp
+from segapp.core.model import Network
 from segapp.core.volume import Volume
-from segapp.engine.learning.teach_objects import teach_objects
+from segapp.engine.editing.local import graph_within
+from segapp.engine.evidence.objects.perceptron.patches import LINK_FEATURES
+from segapp.engine.evidence.objects.perceptron.teaching import teach_objects
+from segapp.engine.measure.scores import compare, what_limits
 from segapp.engine.modes import make_pipeline
-from segapp.engine.scores import compare, what_limits
 from segapp.engine.search import fit_settings
+from segapp.engine.warm_up import warm_up
 from segapp.io.arrays import array_image
+from segapp.io.models import preset
 from segapp.io.samples import sample_images
 from tests.pictures import CENTRES, blobs, discs, f1, phases
 
@@ -172,3 +178,31 @@ def test_a_model_taught_on_oblong_pixels_finds_round_objects():
     model = teach_objects([(volume, truth[None].astype(np.int32))], segapp.Settings(mode="objects"))
     assert model.settings.diameter == pytest.approx(32 / 3, 0.05)
     assert f1(truth, make_pipeline(volume, model.settings, model).labels[0]) == 1
+
+
+def test_taught_classes_are_uncertain_where_they_are_wrong(class_model):
+    result = segapp.segment(GREY, model=class_model)
+    uncertainty = result.pipeline.node_uncertainty[result.superpixels - 1]
+    is_right = result.labels == np.array([0, 2, 5, 7])[CLASSES]
+    assert 0 <= uncertainty.min() <= uncertainty.max() <= 1
+    assert uncertainty[~is_right].mean() > 1.5 * uncertainty[is_right].mean()
+    assert segapp.segment(GREY, mode="classes").pipeline.node_uncertainty is None
+
+
+def test_split_follows_the_links_that_a_model_has_learned():
+    array, truth = discs([*CENTRES, (35, 68)])
+    model = preset("nuclei")
+    joined = segapp.segment(array, model=model).join(CENTRES[0], (35, 68))
+    assert f1(truth, joined.split((35, 68)).labels) == 1
+
+    def weights(model):
+        box = np.s_[0:1, 10:80, 10:100]
+        pipeline = segapp.segment(array, model=model).pipeline
+        return graph_within(pipeline, box, truth[None][box] > 0).graph.weights
+
+    unsure = Network((np.zeros((LINK_FEATURES, 1), np.float32),), (np.zeros(1, np.float32),))
+    assert not np.allclose(weights(model), weights(replace(model, links=unsure)))
+
+
+def test_warming_up_runs_through():
+    warm_up(preset("nuclei"))

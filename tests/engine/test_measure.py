@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage import measure
 
-from segapp.core.volume import Volume
-from segapp.engine.measure import measure_intensities, measure_shapes
-from segapp.engine.runs import encode
+from segapp.core.boxes import whole_box
+from segapp.engine.measure.tables import Units, intensity_columns, shape_columns
+from segapp.engine.measure.tallies import tally_intensities, tally_shapes
+from segapp.engine.pixels.runs import encode
 from tests.pictures import blobs
 
 OBLONG = [(1, 0.8), (1, 0.5), (0.5, 1), (1, 0.2), (0.2, 1)]
@@ -14,8 +15,9 @@ OBLONG = [(1, 0.8), (1, 0.5), (0.5, 1), (1, 0.2), (0.2, 1)]
 
 def shapes(labels, steps):
     stack = labels[None].astype(np.int32)
-    volume = Volume(stack[..., None], ("a",), pixel_size_um=(None, *steps))
-    return measure_shapes(encode(stack), stack, volume)
+    runs, units, ids = encode(stack), Units((None, *steps), 1), np.arange(stack.max() + 1)
+    tally = tally_shapes(runs, runs, stack, whole_box(stack.shape), (0, 0, 0), ids, units.strides)
+    return shape_columns(tally, units)
 
 
 def places(steps):
@@ -56,8 +58,9 @@ def test_perimeters_on_square_pixels_are_those_of_regionprops(seed, width):
 
 def intensities(names):
     """Of one pixel, whose value in each channel is that channel's number."""
-    volume = Volume(np.arange(len(names)).reshape(1, 1, 1, -1), tuple(names))
-    return measure_intensities(encode(np.ones((1, 1, 1), np.int32)), volume, 1)
+    data = np.arange(len(names)).reshape(1, 1, 1, -1)
+    tally = tally_intensities(encode(np.ones((1, 1, 1), np.int32)), data, 1)
+    return intensity_columns(tally, tuple(names))
 
 
 @pytest.mark.parametrize(

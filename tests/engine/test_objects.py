@@ -6,9 +6,7 @@ from scipy import ndimage
 from skimage import measure
 
 import segapp
-from segapp.engine.editing.corrected import Corrected
-from segapp.engine.editing.editor import Editor
-from segapp.engine.editing.selections import object_at
+from segapp.engine.editing.editor import adopted
 from segapp.io.samples import sample_images
 from tests.pictures import CENTRES, crowd, discs, f1
 
@@ -176,13 +174,13 @@ def test_gestures_follow_oblong_pixels(spacing):
     array, truth = oblong_discs(spacing)
     result = objects(array, spacing=spacing)
     point = tuple(np.divide(CENTRES[1], spacing))
-    spot = object_at(result.pipeline, np.zeros_like(result.stack), 0, point)
-    assert spot.mask.sum() == pytest.approx((truth == 2).sum(), 0.08)
+    again = result.delete(point).add(point)
+    assert again.measure()["edited"][-1]
+    assert (again.labels == again.labels.max()).sum() == pytest.approx((truth == 2).sum(), 0.08)
 
-    pair = np.isin(truth, (1, 6)).astype(np.int32)[None]
-    editor = Editor(result.pipeline, Corrected(pair, "objects"), 0, 0)
-    edit = editor.split(tuple(np.divide(CENTRES[0], spacing)))
-    halves = np.bincount(edit.pins[edit.pins > 0])[1:]
+    pair = adopted(np.isin(truth, (1, 6)).astype(np.int32)[None], "objects", 0)
+    parted = result.with_edits((pair,)).split(np.divide(CENTRES[0], spacing))
+    halves = np.bincount(parted.labels.ravel())[1:]
     assert halves == pytest.approx([(truth == 1).sum()] * 2, 0.1)
 
 

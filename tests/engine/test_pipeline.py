@@ -49,7 +49,7 @@ def test_defaults_find_the_discs_however_they_are_stored(array, method):
 def test_a_few_small_objects_set_the_scale():
     array = np.random.default_rng(0).normal(100, 2, (1000, 1000))
     array[500:508, 500:508] = 900
-    (found,) = segapp.segment(array).pipeline.features.scaling.ranges
+    (found,) = segapp.segment(array).pipeline.evidence.pixels.scaling.ranges
     assert found.high == 900
 
 

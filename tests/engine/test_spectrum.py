@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
-from segapp.engine.graph import Graph, connect
-from segapp.engine.kmeans import cluster_embedding
-from segapp.engine.ncut import grow_tree, sweep_fiedler
-from segapp.engine.spectrum import find_spectrum
+from segapp.engine.graph.topology import connect
+from segapp.engine.graph.weights import Graph
+from segapp.engine.spectral.kmeans import cluster_embedding
+from segapp.engine.spectral.ncut import grow_tree, sweep_fiedler
+from segapp.engine.spectral.spectrum import find_spectrum
 
 SEEDS = st.integers(0, 10_000)
 ROOT = np.sqrt(17)

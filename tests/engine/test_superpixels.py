@@ -6,10 +6,10 @@ from scipy import ndimage
 from skimage import color, data, graph, measure, segmentation
 
 import segapp
-from segapp.engine.blur import blur
-from segapp.engine.borders import find_borders
-from segapp.engine.lab import rgb_to_lab
-from segapp.engine.runs import encode
+from segapp.engine.pixels.blur import blur
+from segapp.engine.pixels.lab import rgb_to_lab
+from segapp.engine.pixels.runs import encode
+from segapp.engine.superpixels.borders import find_borders
 from tests.pictures import blobs, discs
 
 SEEDS = st.integers(0, 10_000)

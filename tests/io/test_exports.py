@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from PIL import Image as Picture
 
 import segapp
-from segapp.engine.outlines import outlines
+from segapp.core.layer import LayerSpec
+from segapp.engine.measure.outlines import outlines
 from segapp.io.atomic import writing
 from segapp.io.methods import load_method, save_method
 from tests.pictures import blobs
@@ -71,7 +72,7 @@ def test_every_export_records_its_settings(tmp_path, disc_file):
     (record,) = records
     assert segapp.__version__ in record
     (tmp_path / "a.toml").write_text(record)
-    assert load_method(tmp_path / "a.toml", None)[0] == result.settings
+    assert load_method(tmp_path / "a.toml").settings == result.settings
 
 
 def test_ids_are_widened_or_refused(tmp_path):
@@ -138,9 +139,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 def test_recipes_survive_windows_editors(tmp_path):
     settings, path = segapp.Settings(channels=["µ", 2], sigma=1.5), tmp_path / "a.toml"
-    save_method(path, settings, None)
+    save_method(path, [LayerSpec(settings=settings)])
     path.write_text(path.read_text("utf-8"), "utf-8-sig", newline="\r\n")
-    assert load_method(path, None)[0] == settings
+    assert load_method(path).settings == settings
 
 
 @pytest.mark.parametrize(

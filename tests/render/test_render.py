@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import segapp
-from segapp.engine.borders import find_borders
-from segapp.engine.runs import encode
+from segapp.engine.pixels.runs import encode
+from segapp.engine.superpixels.borders import find_borders
 from segapp.render.colouring import colour_labels
 from segapp.render.display import ChannelDisplay, channels_of, composite
 from segapp.render.scale_bar import scale_bar

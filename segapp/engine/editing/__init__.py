@@ -1,1 +1,1 @@
-"""Corrections by hand: the gestures that make edits, and the labels with edits applied."""
+"""Step 6: corrections by hand. Gestures make edits, and edits are laid over the labels."""

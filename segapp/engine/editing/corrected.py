@@ -1,16 +1,25 @@
-"""Computed labels with a user's edits laid over them."""
+"""Computed labels with a user's edits laid over them. This is the one place that replays edits."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import ndimage
 
 from segapp.core.arrays import Ints, Labels, Mask
-from segapp.core.project import UNTOUCHED, Box, Edit
-from segapp.core.settings import Mode
-from segapp.engine.runs import encode
+from segapp.core.boxes import Box, box_at, corner_of, overlap, padded, shape_of, whole_box, within
+from segapp.core.edits import UNTOUCHED, Edit
+from segapp.core.labels import LabelSource, PackedLabels
+from segapp.core.patched import PatchedLabels
+from segapp.core.settings import Traits
+from segapp.engine.pixels.runs import Census, encode
 
 _RIM = 0.15  # a remnant is a mere rim if its area is under this times its contact squared
+
+Analysed = Callable[[Edit, Box], Mask | None]
+"""Which (Y, X) pixels of a box of the image an edit may pin; None means all."""
 
 
 @dataclass(frozen=True)
@@ -18,42 +27,57 @@ class _Step:
     edit: Edit
     count: int
     """The highest id before the edit."""
-    overwritten: list[tuple[Box, Labels]]
+    overwritten: list[tuple[Box, PackedLabels]]
 
 
 class Corrected:
-    """A working copy, in which applying or undoing an edit costs as much as the area it touches.
+    """A value: `following` gives another, at the cost of the area in which the two differ.
 
     Its ids have gaps: computed labels keep theirs, and each edit's objects get new ones above.
     `numbering` closes the gaps. Classes keep their ids throughout.
     """
 
-    def __init__(self, computed: Labels, mode: Mode) -> None:
-        self.mode, self.computed, self.labels = mode, computed, np.array(computed, np.int32)
-        runs = encode(self.labels)
-        self.count = self._computed_count = int(runs.labels.max())
-        self.sizes = runs.sizes(self.count).astype(np.int64)
-        self._bounds = runs.bounds(self.count)
+    def __init__(
+        self,
+        computed: LabelSource,
+        census: Census,
+        traits: Traits,
+        place: Box | None = None,
+        analysed: Analysed = lambda edit, box: None,
+    ) -> None:
+        """`place` is where the labels lie in their image. Edits are clipped to it."""
+        self.traits, self.computed, self.labels = traits, computed, PatchedLabels(computed)
+        self.place, self._analysed = place or whole_box(computed.shape), analysed
+        self.count = self._computed_count = len(census.sizes) - 1
+        self.sizes, self._bounds = census.sizes, census.bounds
         self._by_hand = np.zeros(self.count + 1, bool)
         self._steps: list[_Step] = []
 
-    def follow(self, edits: tuple[Edit, ...]) -> int:
-        """Undo and apply until exactly `edits` are in force. Return the highest id that stayed."""
-        alike = [edit is step.edit for edit, step in zip(edits, self._steps, strict=False)]
-        shared = [*alike, False].index(False)
-        while len(self._steps) > shared:
-            step = self._steps.pop()
+    def following(self, edits: tuple[Edit, ...]) -> Self:
+        """The same computed labels under exactly `edits`."""
+        shared = self._shared_steps(edits)
+        if shared == len(edits) == len(self._steps):
+            return self
+        other = copy.copy(self)
+        other.labels, other._steps = self.labels.fork(), self._steps[:shared]
+        other.sizes, other._bounds = self.sizes.copy(), self._bounds.copy()
+        other._by_hand = self._by_hand.copy()
+        for step in reversed(self._steps[shared:]):
             for box, before in reversed(step.overwritten):
-                self._write(box, before)
-            self.count = step.count
-        stayed = self.count
+                other._write(box, other.labels[box], before.unpack())
+            other.count = step.count
         for edit in edits[shared:]:
-            self._apply(edit)
-        return stayed
+            other._apply(edit)
+        return other
+
+    def highest_unchanged(self, edits: tuple[Edit, ...]) -> int:
+        """The highest id that means the same under other edits."""
+        shared = self._shared_steps(edits)
+        return self._steps[shared].count if shared < len(self._steps) else self.count
 
     def numbering(self) -> Ints:
         """The final id for each working id."""
-        if self.mode == "classes":
+        if not self.traits.are_instances:
             return np.arange(self.count + 1, dtype=np.int32)
         is_present = self.sizes[: self.count + 1] > 0
         is_present[0] = False
@@ -66,38 +90,42 @@ class Corrected:
 
     def forerunner(self, label: int) -> int:
         """The label that had most of an edited one's pixels before."""
-        step = next(step for step in reversed(self._steps) if step.count < label)
-        before = step.overwritten[0][1][step.edit.pins == label - step.count]
-        ids, counts = np.unique(before[:: 1 + len(before) // 1000], return_counts=True)
+        box, before = next(s for s in reversed(self._steps) if s.count < label).overwritten[0]
+        beneath = before.unpack()[self.labels[box] == label]
+        ids, counts = np.unique(beneath[:: 1 + len(beneath) // 1000], return_counts=True)
         return int(ids[counts.argmax()]) if len(ids) else 0
 
     def box(self, labels: Ints | list[int], margin: int = 0) -> Box:
         """A block that holds all of some labels."""
         bounds = self._bounds[labels]
-        return self.clipped(bounds[:, 0].min(0) - margin, bounds[:, 1].max(0) + margin)
+        start, stop = bounds[:, 0].min(0), bounds[:, 1].max(0)
+        return padded(box_at(start, stop - start), margin, self.labels.shape)
 
-    def clipped(self, start: Ints, stop: Ints) -> Box:
-        limits = zip(start.tolist(), stop.tolist(), self.labels.shape, strict=True)
-        return tuple(slice(min(max(a, 0), n), min(max(b, 0), n)) for a, b, n in limits)
+    def _shared_steps(self, edits: tuple[Edit, ...]) -> int:
+        alike = [edit is step.edit for edit, step in zip(edits, self._steps, strict=False)]
+        return [*alike, False].index(False)
 
     def _apply(self, edit: Edit) -> None:
-        step, box, pins = _Step(edit, self.count, []), edit.box, edit.pins.astype(np.int32)
+        step, first, added = _Step(edit, self.count, []), self.count, max(edit.pins.largest, 0)
         self._steps.append(step)
-        before, added = self.labels[box].copy(), max(int(pins.max()), 0)
-        if self.mode == "classes":
-            self._make_room(max(self.count, added))
-            pinned = np.where(pins > 0, pins, self.computed[box])
-        else:
-            first = self.count
-            self._make_room(first + added)
-            self._bounds[first + 1 : self.count + 1] = (
-                encode(pins.clip(0)).bounds(added)[1:] + edit.corner
-            )
+        self._make_room(first + added if self.traits.are_instances else max(first, added))
+        shared = overlap(edit.box, self.place)
+        if not all(shape_of(shared)):
+            return
+        box, pins = within(shared, self.place), edit.pins[within(shared, edit.box)]
+        if (analysed := self._analysed(edit, shared)) is not None:
+            pins = np.where(analysed, pins, UNTOUCHED)
+        if self.traits.are_instances:
+            bounds = encode(pins.clip(0)).bounds(added)[1:] + corner_of(box)
+            self._bounds[first + 1 : self.count + 1] = bounds
             self._by_hand[first + 1 : self.count + 1] = edit.by_hand
             pinned = np.where(pins > 0, pins + first, 0)
-        step.overwritten.append((box, before))
-        self._write(box, np.where(pins == UNTOUCHED, before, pinned))
-        if self.mode == "objects":
+        else:
+            pinned = np.where(pins > 0, pins, self.computed[box])
+        before = self.labels[box]
+        step.overwritten.append((box, PackedLabels.of(before)))
+        self._write(box, before, np.where(pins == UNTOUCHED, before, pinned))
+        if self.traits.has_background:
             covered = np.unique(encode(before * (pins != UNTOUCHED)).labels)
             for label in covered[(covered > 0) & (covered <= self._computed_count)].tolist():
                 if self.sizes[label]:
@@ -106,21 +134,21 @@ class Corrected:
     def _drop_rims(self, label: int, step: _Step) -> None:
         """After retuning, a computed object may stick out around a fixed one. That is no object."""
         box = self.box([label])
-        before = self.labels[box].copy()
+        before = self.labels[box]
         rest = before == label
         pieces, count = ndimage.label(rest)
         beside = ndimage.binary_dilation((self.computed[box] == label) & ~rest)
         contacts = np.bincount(pieces[beside], minlength=count + 1)
-        power = 2 if len(self.labels) == 1 else 1.5
+        power = 2 if self.labels.shape[0] == 1 else 1.5
         is_rim = np.bincount(pieces.ravel()) < np.maximum(_RIM * contacts**power, 3 * contacts + 4)
-        step.overwritten.append((box, before))
-        self._write(box, np.where(is_rim[pieces] & rest, 0, before))
+        step.overwritten.append((box, PackedLabels.of(before)))
+        self._write(box, before, np.where(is_rim[pieces] & rest, 0, before))
 
-    def _write(self, box: Box, values: Labels) -> None:
-        changed = self.labels[box] != values
-        np.subtract.at(self.sizes, self.labels[box][changed], 1)
-        np.add.at(self.sizes, values[changed], 1)
-        self.labels[box] = values
+    def _write(self, box: Box, before: Labels, after: Ints) -> None:
+        changed = before != after
+        np.subtract.at(self.sizes, before[changed], 1)
+        np.add.at(self.sizes, after[changed], 1)
+        self.labels[box] = after
 
     def _make_room(self, count: int) -> None:
         self.count = count
@@ -130,8 +158,12 @@ class Corrected:
             self._by_hand = np.pad(self._by_hand, (0, count + 1))
 
 
-def strokes_of(edits: tuple[Edit, ...], shape: tuple[int, ...]) -> Labels:
-    """The pixels that edits have put in a class; 0 elsewhere."""
-    strokes = Corrected(np.zeros(shape, np.int32), "classes")
-    strokes.follow(edits)
-    return strokes.labels
+def no_strokes(place: Box) -> Corrected:
+    """Under edits of classes, this shows the pixels that they have put in a class; 0 elsewhere."""
+    nothing = np.broadcast_to(np.int32(0), shape_of(place))
+    census = Census(np.array([nothing.size]), np.zeros((1, 2, 3), np.int32))
+    return Corrected(nothing, census, Traits(are_instances=False, has_background=False), place)
+
+
+def strokes_of(edits: tuple[Edit, ...], place: Box) -> Labels:
+    return no_strokes(place).following(edits).labels[whole_box(shape_of(place))]

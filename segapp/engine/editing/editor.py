@@ -1,73 +1,117 @@
-"""Turn gestures into edits. Each returns None where there is nothing to do."""
+"""Turn gestures into edits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
 
 from segapp.core.arrays import Ints, Labels
-from segapp.core.errors import ImageError
-from segapp.core.project import UNTOUCHED, Box, Edit, Point
+from segapp.core.boxes import Box, corner_of, hull, whole_box, within
+from segapp.core.edits import (
+    UNTOUCHED,
+    Add,
+    Delete,
+    Edit,
+    Gesture,
+    Join,
+    JoinNeighbour,
+    Paint,
+    Point,
+    Split,
+    Voxel,
+)
+from segapp.core.labels import PackedLabels
+from segapp.core.settings import TRAITS, Mode
 from segapp.engine.editing import local, selections
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.editing.selections import Selection, box_around, draw_path
-from segapp.engine.objects.pipeline import ObjectPipeline
-from segapp.engine.objects.seams import refine_seams
 from segapp.engine.pipeline import Pipeline
-from segapp.engine.runs import encode
-from segapp.engine.superpixels import describe
+from segapp.engine.pixels.runs import encode
+from segapp.engine.superpixels.nodes import describe
+
+Pins = tuple[Box, Ints]
 
 
 class Editor:
-    """Gestures on plane `z` of the labels as they stand. In a stack, objects are taken whole."""
+    """Gestures on the labels as they stand. In a stack, objects are taken whole.
 
-    def __init__(self, pipeline: Pipeline, corrected: Corrected, t: int, z: int) -> None:
-        self.pipeline, self.z = pipeline, z
-        self._corrected, self._labels, self._t = corrected, corrected.labels, t
+    The pipeline and the labels cover the same block of the image. Gestures and edits are in the
+    image's coordinates, and all between in the block's.
+    """
 
-    def is_inside(self, point: Point) -> bool:
-        return 0 <= point[0] < self._labels.shape[1] and 0 <= point[1] < self._labels.shape[2]
+    def __init__(self, pipeline: Pipeline, corrected: Corrected, t: int) -> None:
+        self._pipeline, self._corrected, self._t = pipeline, corrected, t
+        self._labels, self._traits = corrected.labels, corrected.traits
 
-    def label_at(self, point: Point) -> int:
-        if not self.is_inside(point):
-            return 0
-        return int(self._labels[self.z, int(point[0]), int(point[1])])
+    def edit_for(self, gesture: Gesture) -> Edit | None:
+        """None where there is nothing to do."""
+        return self._as_edit(self._pins_for(self._localised(gesture)))
 
-    def split(self, point: Point, leeway: float = 1) -> Edit | None:
-        """Cut an object or region along its own Fiedler vector."""
-        label = self.label_at(point)
+    def preview_of(self, gesture: Gesture) -> Edit | None:
+        """As `edit_for`, but of a stroke only the pixels that it picks out."""
+        if not isinstance(gesture, Paint):
+            return self.edit_for(gesture)
+        selection = self._select(self._localised(gesture), gesture.tool, gesture.radius)
+        if selection is None:
+            return None
+        return self._as_edit(_filled(selection, 0 if gesture.erases else 1))
+
+    def _localised(self, gesture: Gesture) -> Gesture:
+        points = np.subtract(gesture.points, corner_of(self._corrected.place))
+        return replace(gesture, points=tuple(map(tuple, points.tolist())))
+
+    def _pins_for(self, gesture: Gesture) -> Pins | None:
+        if isinstance(gesture, Paint):
+            return self._paint(gesture)
+        if not self._traits.are_instances:
+            return None
+        first, is_click = gesture.points[0], len(gesture.points) == 1
+        match gesture:
+            case Split(leeway=leeway):
+                return self._split(first, leeway) if is_click else self._split_along(gesture)
+            case Join(is_path=is_path):
+                under = [self._label_at(point) for point in gesture.points]
+                labels = self._crossed(gesture) if is_path else np.setdiff1d(under, 0)
+                return self._fix(labels, 1) if len(labels) > 1 else None
+            case JoinNeighbour():
+                return self._join_neighbour(first)
+            case Add():
+                return self._add(first)
+            case Delete():
+                labels = self._crossed(gesture)
+                return self._fix(labels, 0) if len(labels) else None
+        raise TypeError(f"{gesture} is no gesture that an editor knows.")
+
+    def _is_inside(self, point: Voxel) -> bool:
+        return all(0 <= p < side for p, side in zip(point, self._labels.shape, strict=True))
+
+    def _label_at(self, point: Voxel) -> int:
+        return self._labels.at(*map(int, point)) if self._is_inside(point) else 0
+
+    def _crossed(self, gesture: Gesture) -> Ints:
+        z, path = _path(gesture)
+        box = box_around(self._pipeline.volume, z, path, 0)
+        return np.setdiff1d(self._labels[box][draw_path(box, path, 0)], 0)
+
+    def _split(self, point: Voxel, leeway: float) -> Pins | None:
+        pipeline, label = self._pipeline, self._label_at(point)
         if not label or self._corrected.sizes[label] < 4:
             return None
         box = self._corrected.box([label], margin=2)
-        graph = local.graph_within(self.pipeline, box, self._labels[box] == label)
+        graph = local.graph_within(pipeline, box, self._labels[box] == label)
         if len(graph.graph) < 2:
             return None
         parts = graph.divide(leeway)
-        if isinstance(self.pipeline, ObjectPipeline):
-            signal, radius = local.local_planes(self.pipeline, box)[0], self.pipeline.seam_radius
-            refined = refine_seams(encode(parts), signal, self.pipeline.volume.spacing, radius)
+        if pipeline.objects:
+            signal = local.local_planes(pipeline, box)[0]
+            refined = pipeline.objects.with_true_seams(encode(parts), signal)
             parts = np.where((smooth := refined.paint()) > 0, smooth, parts)
-        return self._edit(box, np.where(parts > 0, parts, UNTOUCHED))
+        return box, np.where(parts > 0, parts, UNTOUCHED)
 
-    def finer(self, point: Point) -> Edit | None:
-        return self.split(point, leeway=3)
-
-    def coarser(self, point: Point) -> Edit | None:
-        """Join a region or object with the neighbour that it is most firmly linked to."""
-        label = self.label_at(point)
-        if not label:
-            return None
-        box = self._corrected.box([label], margin=12)
-        ids = np.union1d(0, self._labels[box])
-        runs = encode(ids.searchsorted(self._labels[box]).astype(np.int32))
-        nodes = describe(runs, len(ids) - 1, local.local_planes(self.pipeline, box))
-        graph = local.link_neighbours(self.pipeline, box, nodes, looseness=2)
-        other = local.strongest_neighbour(graph, int(ids.searchsorted(label)) - 1)
-        return None if other is None else self._fix(np.array([label, ids[other + 1]]), 1)
-
-    def split_along(self, points: Sequence[Point]) -> Edit | None:
-        """Part whatever a line crosses. A line that stops just short of the rim is carried on."""
-        crossed = self._crossed(points)
+    def _split_along(self, gesture: Gesture) -> Pins | None:
+        """A line that stops just short of the rim is carried on."""
+        crossed, points = self._crossed(gesture), _path(gesture)[1]
         if not len(crossed):
             return None
         box = self._corrected.box(crossed)
@@ -83,112 +127,116 @@ class Editor:
                 is_part[0] = False
                 if is_part.sum() > whole:
                     parts = (np.cumsum(is_part) * is_part)[pieces]
-                    nearest = ndimage.distance_transform_edt(parts == 0, None, False, True)
+                    nearest = ndimage.distance_transform_edt(
+                        parts == 0, return_distances=False, return_indices=True
+                    )
                     pins[inside] = count + parts[tuple(nearest)][inside]
                     count += is_part.sum()
                     break
-        return self._edit(box, pins)
+        return box, pins
 
-    def join(self, points: Sequence[Point], between: bool = True) -> Edit | None:
-        """Make one of all that lies at the points, or with `between` on the path through them."""
-        under = [self.label_at(point) for point in points]
-        labels = self._crossed(points) if between else np.setdiff1d(under, 0)
-        return self._fix(labels, 1) if len(labels) > 1 else None
-
-    def delete(self, points: Sequence[Point]) -> Edit | None:
-        labels = self._crossed(points)
-        return self._fix(labels, 0) if len(labels) else None
-
-    def add(self, point: Point) -> Edit | None:
-        if (
-            not isinstance(self.pipeline, ObjectPipeline)
-            or not self.is_inside(point)
-            or self.label_at(point)
-        ):
+    def _join_neighbour(self, point: Voxel) -> Pins | None:
+        label = self._label_at(point)
+        if not label:
             return None
-        return self.paint(selections.object_at(self.pipeline, self._labels, self.z, point), None)
+        box = self._corrected.box([label], margin=12)
+        ids, runs = encode(self._labels[box]).compacted()
+        nodes = describe(runs, len(ids) - 1, local.local_planes(self._pipeline, box))
+        graph = local.link_neighbours(self._pipeline, box, nodes, looseness=2)
+        other = local.strongest_neighbour(graph, int(ids.searchsorted(label)) - 1)
+        return None if other is None else self._fix(np.array([label, ids[other + 1]]), 1)
 
-    def paint(self, selection: Selection, anchor: Point | None) -> Edit | None:
-        """Add pixels to the object or region at `anchor`, or else make a new one of them."""
-        return self._overlay(selection, self.label_at(anchor) if anchor else 0, 1)
+    def _add(self, point: Voxel) -> Pins | None:
+        objects, (z, y, x) = self._pipeline.objects, point
+        is_free = self._is_inside(point) and not self._label_at(point)
+        if not (is_free and objects):
+            return None
+        spot = selections.object_at(objects.pixels, self._labels, int(z), (y, x))
+        return self._lay_over(spot, target=0, pin=1)
 
-    def erase(self, selection: Selection) -> Edit | None:
-        if self._corrected.mode == "classes":
-            return self.assign(selection, 0)
-        return self._overlay(selection, 0, 0)
+    def _paint(self, gesture: Paint) -> Pins | None:
+        selection = self._select(gesture, gesture.tool, gesture.radius)
+        if selection is None:
+            return None
+        if not self._traits.are_instances:
+            return _filled(selection, 0 if gesture.erases else gesture.class_id)
+        if gesture.erases:
+            return self._lay_over(selection, 0, 0)
+        # Among regions every point is in one, so what the wand picks out is a region of its own.
+        extends = gesture.tool != "wand" or self._traits.has_background
+        return self._lay_over(selection, self._label_at(gesture.points[0]) if extends else 0, 1)
 
-    def assign(self, selection: Selection, class_id: int) -> Edit | None:
-        return self._edit(selection.box, np.where(selection.mask, class_id, UNTOUCHED))
+    def _select(self, gesture: Gesture, tool: str, radius: float) -> Selection | None:
+        z, path = _path(gesture)
+        if tool == "brush":
+            return selections.brush(self._pipeline, z, path, radius)
+        if tool == "snapping brush":
+            return selections.snapping_brush(self._pipeline, z, path, radius)
+        if not self._is_inside(gesture.points[0]):
+            return None
+        if tool == "wand":
+            return selections.wand(self._pipeline, z, path[0], radius)
+        return self._patch_at(gesture.points[0])
 
-    def patch_at(self, point: Point) -> Selection:
+    def _patch_at(self, point: Voxel) -> Selection | None:
         """The connected part of a class at a point."""
-        label = self.label_at(point)
-        runs = encode((self._labels == label).astype(np.int32) * bool(label))
-        pieces = runs.pieces()[0].paint()
-        piece = pieces[self.z, int(point[0]), int(point[1])] if label else -1
-        return Selection(tuple(slice(0, n) for n in pieces.shape), pieces == piece)
+        if not self._label_at(point):
+            return None
+        box = whole_box(self._labels.shape)
+        pieces = encode(self._labels[box]).pieces()[0].paint()
+        return Selection(box, pieces == pieces[tuple(map(int, point))])
 
-    def adopt(self, mask: Labels) -> Edit:
-        """Take a whole mask from elsewhere in place of the labels."""
-        if mask.shape != self._labels.shape:
-            raise ImageError(
-                f"The mask's shape is {mask.shape}, and the image's {self._labels.shape}."
-            )
-        if self._corrected.mode != "classes":
-            runs = encode(mask)
-            ids = np.union1d(0, runs.labels)
-            is_binary = len(ids) == 2 and self._corrected.mode == "objects"
-            mask = (
-                runs.pieces()[0].paint() if is_binary else ids.searchsorted(mask).astype(np.int32)
-            )
-        elif mask.min() == 0:  # classes count from 1 here, and from 0 in many other programs
-            mask = mask + 1
-        return Edit(self._corrected.mode, self._t, (0, 0, 0), _compact(mask), by_hand=False)
-
-    def _crossed(self, points: Sequence[Point]) -> Ints:
-        box = box_around(self.pipeline, self.z, points, 0)
-        return np.setdiff1d(self._labels[box][draw_path(box, points, 0)], 0)
-
-    def _fix(self, labels: Ints, pin: int) -> Edit | None:
+    def _fix(self, labels: Ints, pin: int) -> Pins:
         box = self._corrected.box(labels)
-        return self._edit(box, np.where(np.isin(self._labels[box], labels), pin, UNTOUCHED))
+        return box, np.where(np.isin(self._labels[box], labels), np.int8(pin), UNTOUCHED)
 
-    def _overlay(self, selection: Selection, target: int, pin: int) -> Edit | None:
+    def _lay_over(self, selection: Selection, target: int, pin: int) -> Pins | None:
         """Pin a selection together with `target`. Objects that it bites into are fixed as left."""
         if not selection.mask.any():
             return None
         bitten = np.setdiff1d(self._labels[selection.box][selection.mask], [0, target])
-        bitten = bitten if self._corrected.mode == "objects" else bitten[:0]
+        bitten = bitten if self._traits.has_background else bitten[:0]
         whole = np.append(bitten, [target] if target else bitten[:0])
-        boxes = [selection.box, *([self._corrected.box(whole)] if len(whole) else [])]
-        box = tuple(
-            slice(min(p.start for p in ps), max(p.stop for p in ps))
-            for ps in zip(*boxes, strict=True)
-        )
+        box = hull([selection.box, self._corrected.box(whole)]) if len(whole) else selection.box
         labels = self._labels[box]
         chosen = np.zeros(labels.shape, bool)
-        within = tuple(
-            slice(s.start - b.start, s.stop - b.start)
-            for s, b in zip(selection.box, box, strict=True)
-        )
-        chosen[within] = selection.mask
+        chosen[within(selection.box, box)] = selection.mask
         rests = encode(labels * (np.isin(labels, bitten) & ~chosen)).pieces()[0].paint()
         pins = np.where(rests > 0, rests + pin, UNTOUCHED)
         pins[chosen | ((labels == target) & bool(target))] = pin
-        return self._edit(box, pins)
+        return box, pins
 
-    def _edit(self, box: Box, pins: Ints) -> Edit | None:
-        tight = ndimage.find_objects((pins != UNTOUCHED).astype(np.uint8)) if pins.size else []
+    def _as_edit(self, found: Pins | None) -> Edit | None:
+        if found is None or not found[1].size:
+            return None
+        box, pins = found
+        tight = ndimage.find_objects((pins != UNTOUCHED).astype(np.uint8))
         if not tight:
             return None
-        corner = tuple(
-            outer.start + inner.start for outer, inner in zip(box, tight[0], strict=True)
-        )
-        return Edit(self._corrected.mode, self._t, corner, _compact(pins[tight[0]]))
+        corner = np.sum([corner_of(b) for b in (self._corrected.place, box, tight[0])], axis=0)
+        mode = self._pipeline.settings.mode
+        return Edit(mode, self._t, tuple(corner.tolist()), PackedLabels.of(pins[tight[0]]))
 
 
-def _compact(pins: Ints) -> Ints:
-    return pins.astype(np.min_scalar_type(-int(pins.max()) - 2))
+def adopted(mask: Labels, mode: Mode, t: int) -> Edit:
+    """An edit that puts a frame's whole mask from elsewhere in place of the labels."""
+    traits = TRAITS[mode]
+    if traits.are_instances:
+        ids, runs = encode(mask).compacted()
+        is_binary = len(ids) == 2 and traits.has_background
+        mask = (runs.pieces()[0] if is_binary else runs).paint()
+    elif mask.min() == 0:  # classes count from 1 here, and from 0 in many other programs
+        mask = mask + 1
+    return Edit(mode, t, (0, 0, 0), PackedLabels.of(mask), by_hand=False)
+
+
+def _path(gesture: Gesture) -> tuple[int, list[Point]]:
+    """A drag stays in the plane in which it began."""
+    return int(gesture.points[0][0]), [(y, x) for _, y, x in gesture.points]
+
+
+def _filled(selection: Selection, pin: int) -> Pins:
+    return selection.box, np.where(selection.mask, np.int16(pin), UNTOUCHED)
 
 
 def _lengthened(points: Sequence[Point]) -> list[Point]:

@@ -1,21 +1,19 @@
 """Small graphs around a gesture. They suit any label: computed, drawn or loaded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes
-from segapp.core.project import Box
-from segapp.engine.borders import find_borders
-from segapp.engine.graph import Graph, automatic_sigma, connect, neighbour_distances, weigh
-from segapp.engine.ncut import CutTree
-from segapp.engine.objects.foreground import Levels
-from segapp.engine.objects.links import valley_distances
-from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.core.boxes import Box
+from segapp.engine.graph.topology import connect
+from segapp.engine.graph.weights import Graph, automatic_sigma, neighbour_distances, weigh
 from segapp.engine.pipeline import Pipeline
-from segapp.engine.superpixels import Superpixels, find_superpixels
+from segapp.engine.spectral.ncut import CutTree
+from segapp.engine.superpixels.borders import find_borders
+from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +36,7 @@ class LocalGraph:
 
 
 def local_planes(pipeline: Pipeline, box: Box) -> Planes:
-    if isinstance(pipeline, ObjectPipeline):
-        return np.ascontiguousarray(pipeline.smoothed_signal[box][None], np.float32)
-    return np.ascontiguousarray(pipeline.smoothed[(slice(None), *box)])
+    return np.ascontiguousarray(pipeline.evidence.pixels.smoothed[:, *box])
 
 
 def local_superpixels(pipeline: Pipeline, box: Box, mask: Mask | None, size: float) -> Superpixels:
@@ -53,7 +49,7 @@ def local_superpixels(pipeline: Pipeline, box: Box, mask: Mask | None, size: flo
 def link_neighbours(
     pipeline: Pipeline, box: Box, superpixels: Superpixels, looseness: float = 1, floor: float = 0
 ) -> LocalGraph:
-    """Weights by likeness, as for regions, at `looseness` times the automatic σ.
+    """Weights by colour, as for regions, at `looseness` times the automatic σ.
 
     A `floor` under the weights keeps an odd sliver from being the cheapest thing to cut off.
     """
@@ -64,21 +60,14 @@ def link_neighbours(
 
 
 def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
-    """The graph of one object or region."""
+    """The graph of one object or region. An object's links come from the pipeline's detector."""
     size = int(mask.sum())
-    if not isinstance(pipeline, ObjectPipeline):
-        return link_neighbours(
-            pipeline, box, local_superpixels(pipeline, box, mask, size / 300), 2, 0.1
-        )
+    if not pipeline.objects:
+        superpixels = local_superpixels(pipeline, box, mask, size / 300)
+        return link_neighbours(pipeline, box, superpixels, looseness=2, floor=0.1)
     superpixels = local_superpixels(pipeline, box, mask, size / 120)
-    planes = local_planes(pipeline, box)
-    borders = find_borders(superpixels.runs, planes, pipeline.volume.spacing)
-    signal, floor = replace(pipeline.signal, values=planes[0]), np.full((1, 1, 1), planes.min())
-    # About the diameter of each of two parts.
-    half = float(size * np.prod(signal.spacing) / 2) ** (1 / signal.ndim)
-    distances = valley_distances(
-        signal, planes[0], Levels(floor, floor, 0), superpixels, borders, half
-    )
+    borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
+    distances = pipeline.objects.detector.distances_within(box, superpixels, borders)
     # Without a floor, a dim sliver of the rim may be the cheapest thing to cut off.
     weights = weigh(distances, 300) + 0.02 * distances.strengths
     return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))

@@ -7,10 +7,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from segapp.core.arrays import Labels, Mask
-from segapp.core.project import Box, Point
+from segapp.core.arrays import Mask
+from segapp.core.boxes import Box
+from segapp.core.edits import Point
+from segapp.core.labels import LabelSource
+from segapp.core.volume import Volume
 from segapp.engine.editing.local import link_neighbours, local_superpixels
-from segapp.engine.objects.pipeline import ObjectPipeline
+from segapp.engine.evidence.objects.image import ObjectImage
 from segapp.engine.pipeline import Pipeline
 
 
@@ -21,16 +24,16 @@ class Selection:
 
 
 def box_around(
-    pipeline: Pipeline, z: int, points: Sequence[Point], reach: float, deep: bool = False
+    volume: Volume, z: int, points: Sequence[Point], reach: float, *, deep: bool = False
 ) -> Box:
     """The pixels within `reach` of some points in plane `z`.
 
     If `deep`, the box holds a ball: `reach` is a length, which follows the spacing along each axis.
     """
-    above, *beside = reach / np.array(pipeline.volume.spacing) if deep else (0, reach, reach)
+    above, *beside = reach / np.array(volume.spacing) if deep else (0, reach, reach)
     start = z - above, *(np.min(points, 0) - beside)
     stop = z + above, *(np.max(points, 0) + beside)
-    limits = zip(np.floor(start), np.floor(stop) + 1, pipeline.volume.shape, strict=True)
+    limits = zip(np.floor(start), np.floor(stop) + 1, volume.shape, strict=True)
     return tuple(slice(int(np.clip(a, 0, n)), int(np.clip(b, 0, n))) for a, b, n in limits)
 
 
@@ -48,16 +51,16 @@ def draw_path(box: Box, points: Sequence[Point], radius: float) -> Mask:
 
 
 def brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
-    box = box_around(pipeline, z, points, radius)
+    box = box_around(pipeline.volume, z, points, radius)
     return Selection(box, draw_path(box, points, radius))
 
 
 def snapping_brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
     """The superpixels that a stroke's middle crosses, or that it half covers."""
-    size = pipeline.pixel_count / pipeline.n_segments
-    box = box_around(pipeline, z, points, radius + 3 * np.sqrt(size))
+    size = pipeline.inputs.pixel_count / pipeline.n_segments
+    box = box_around(pipeline.volume, z, points, radius + 3 * np.sqrt(size))
     superpixels = pipeline.superpixel_labels[box]
-    if isinstance(pipeline, ObjectPipeline) and superpixels.size:  # its own omit the background
+    if pipeline.objects and superpixels.size:  # its own omit the background
         superpixels = local_superpixels(pipeline, box, None, max(size, 9)).runs.paint()
     ids, nodes = np.unique(superpixels, return_inverse=True)
     covered = np.bincount(nodes[draw_path(box, points, radius)], minlength=len(ids))
@@ -70,7 +73,7 @@ def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
     """Where heat from a point has spread when, unhindered, it would have come `radius` pixels."""
     # The reach grows in steps, so that the graph mostly holds still during a drag.
     reach = 2 ** np.ceil(np.log2(max(2 * radius, 16)))
-    box = box_around(pipeline, z, [origin], reach)
+    box = box_around(pipeline.volume, z, [origin], reach)
     side = reach / 14
     superpixels = local_superpixels(pipeline, box, None, side**2)
     nodes = superpixels.runs.paint() - 1
@@ -84,27 +87,27 @@ def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
     return Selection(box, is_chosen[nodes])
 
 
-def object_at(pipeline: ObjectPipeline, labels: Labels, z: int, point: Point) -> Selection:
+def object_at(image: ObjectImage, labels: LabelSource, z: int, point: Point) -> Selection:
     """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
-    diameter, spacing = pipeline.diameter, pipeline.volume.spacing
-    box = box_around(pipeline, z, [point], 1.5 * diameter, deep=True)
+    diameter, spacing = image.diameter, image.signal.spacing
+    box = box_around(image.inputs.volume, z, [point], 1.5 * diameter, deep=True)
     axes = zip(np.ogrid[box], (z, int(point[0]), int(point[1])), spacing, strict=True)
     distances = np.sqrt(sum(((grid - centre) * step) ** 2 for grid, centre, step in axes))
-    values, is_free = pipeline.smoothed_signal[box], labels[box] == 0
+    values, is_free = image.smoothed_signal.values[box], labels[box] == 0
     distances[~is_free] = np.inf
 
     def levels(radius: float) -> tuple[float, float]:
         """Of the middle of a spot of some size, and of its surroundings."""
         core = values[distances <= 0.7 * radius]
-        ring = values[(distances > radius) & (distances <= 1.6 * radius + pipeline.finest_step)]
+        ring = values[(distances > radius) & (distances <= 1.6 * radius + image.finest_step)]
         return core.mean(), np.quantile(ring, 0.45) if len(ring) else np.inf
 
     # What was missed is often small, so of two sizes that stand out alike the smaller wins.
-    least = 2 * pipeline.finest_step
+    least = 2 * image.finest_step
     radii = np.geomspace(max(least, diameter / 12), max(least, 0.8 * diameter), 8)
     radius = max(radii, key=lambda r: np.subtract(*levels(r)) / np.sqrt(r))
     peak, floor = levels(radius)
-    if peak - floor < max(0.5 * pipeline.signal.noise, 0.5):
+    if peak - floor < max(0.5 * image.signal.noise, 0.5):
         return Selection(box, distances <= diameter / 2)
     pieces = ndimage.label((distances <= 1.6 * radius) & (values > 0.4 * peak + 0.6 * floor))[0]
     central = pieces[distances <= 0.7 * radius]

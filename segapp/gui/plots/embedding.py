@@ -12,7 +12,7 @@ from segapp.gui.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import MARK
 from segapp.gui.widgets import column, label, row
-from segapp.render.views import highlight_layer
+from segapp.render.views import highlight_overlay
 from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import EmbeddingData, embedding_data
 
@@ -65,6 +65,6 @@ class Tab(Detail):
         if self.data and self._is_current():
             self.ring.setData(pos=self.data.points[max(superpixel - 1, 0) : superpixel])
             plane = self.data.superpixels[self.workspace.z]
-            self.canvas.set_layers(
-                "highlight", [highlight_layer(plane, [superpixel])] if superpixel else []
+            self.canvas.set_overlays(
+                "highlight", [highlight_overlay(plane, [superpixel])] if superpixel else []
             )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from segapp.engine.ncut import FiedlerSweep
+from segapp.engine.spectral.ncut import FiedlerSweep
 from segapp.gui.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT, MARK

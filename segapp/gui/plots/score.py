@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from segapp.engine.scores import THRESHOLDS
+from segapp.engine.measure.scores import THRESHOLDS
 from segapp.gui.details import Detail
 from segapp.gui.widgets import column, holder, label, row
 from segapp.render.views import ERROR_COLOURS

@@ -21,7 +21,7 @@ from segapp.gui.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT
 from segapp.gui.widgets import column, holder, row
-from segapp.render.views import highlight_layer
+from segapp.render.views import highlight_overlay
 from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import TableData, table_data
 
@@ -160,12 +160,12 @@ class Tab(Detail):
 
     def _show_on_image(self, current: QModelIndex) -> None:
         if not (current.isValid() and self.data and self.workspace.frame and self._is_current()):
-            self.canvas.set_layers("highlight", [])
+            self.canvas.set_overlays("highlight", [])
             return
         label = int(self.model.order[current.row()]) + 1
         _, y, x = self.data.centres[label] + (0, *self.workspace.frame.corner)
-        self.canvas.set_layers(
-            "highlight", [highlight_layer(self.data.labels[self.workspace.z], [label])]
+        self.canvas.set_overlays(
+            "highlight", [highlight_overlay(self.data.labels[self.workspace.z], [label])]
         )
         if self.workspace.settings.mode != "classes":
             self.canvas.reveal(QPointF(x, y))

@@ -112,7 +112,7 @@ class ToolBox(QToolBar):
             if tool.name == "Eraser":
                 self.addWidget(self.size_box)
         self.choices["Move"].setChecked(True)
-        corrections.previewed.connect(partial(canvas.set_layers, "preview"))
+        corrections.previewed.connect(partial(canvas.set_overlays, "preview"))
         canvas.pointed.connect(self._note_pointer)
         canvas.clicked.connect(self._delete_on_control_click)
         workspace.project_changed.connect(self._follow_mode)

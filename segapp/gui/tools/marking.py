@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtGui import QPainter
 
-from segapp.core.project import Outline, Point
+from segapp.core.edits import Outline, Point
 from segapp.gui.tools.path import PathTool, as_qt
 from segapp.gui.widgets import thin_pen
 

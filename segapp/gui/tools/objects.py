@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from segapp.core.project import Point
+from segapp.core.edits import Point
 from segapp.gui.tools.path import PathTool, as_point, as_qt
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Gesture

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from segapp.core.project import Edit, Point
+from segapp.core.edits import Edit, Point
 from segapp.gui.tools.path import PathTool, as_qt
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Gesture

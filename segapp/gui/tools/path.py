@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from segapp.core.project import Point
+from segapp.core.edits import Point
 from segapp.gui.tools.tool import Tool
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Corrections

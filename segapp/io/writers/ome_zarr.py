@@ -11,20 +11,24 @@ import numpy as np
 import zarr
 
 from segapp.core.volume import PixelSize
-from segapp.io.writers.common import MaskExport
+from segapp.io.writers.common import BAND_ROWS, MaskExport
 
 NAME = "segapp"
-CHUNK = 512
+CHUNK = BAND_ROWS
 
 
 def write(path: Path, mask: MaskExport) -> None:
-    labels = mask.squeezed(np.uint32, np.uint64)
-    levels = create(path, labels.shape, labels.dtype, mask.axes, mask.pixel_size_um, mask.record)
-    for number, level in enumerate(levels):
-        level[...] = labels[..., :: 2**number, :: 2**number]
+    dtype = mask.dtype(np.uint32, np.uint64)
+    levels = _create(path, mask.stored_shape, dtype, mask.axes, mask.pixel_size_um, mask.record)
+    for t, z, rows, band in mask.blocks(dtype):
+        plane = [index for axis, index in (("T", t), ("Z", z)) if axis in mask.axes]
+        for number, level in enumerate(levels):
+            step = 2**number
+            part, top = band[-rows.start % step :: step, ::step], -(-rows.start // step)
+            level[(*plane, slice(top, top + len(part)))] = part
 
 
-def create(
+def _create(
     path: Path,
     shape: tuple[int, ...],
     dtype: np.dtype[Any],

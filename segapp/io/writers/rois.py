@@ -7,8 +7,6 @@ import numpy as np
 from roifile import ROI_TYPE, ImagejRoi
 
 from segapp.core.arrays import Ints
-from segapp.core.progress import checkpoint
-from segapp.engine.outlines import outlines
 from segapp.io.writers.common import MaskExport, Unfit
 
 _FARTHEST = 60_535  # ImageJ reads coordinates as 16 bits, from -5,000
@@ -17,16 +15,15 @@ _MOVE, _LINE, _CLOSE = 0, 1, 4
 
 
 def write(path: Path, mask: MaskExport) -> None:
-    if max(mask.labels.shape[2:]) > _FARTHEST:
+    if max(mask.shape[2:]) > _FARTHEST:
         raise Unfit(f"ImageJ's ROIs reach to {_FARTHEST:,} pixels. Use .geojson.")
     with zipfile.ZipFile(path, "w") as archive:
         archive.comment = mask.record.encode()[:65_535]
-        for t, z, plane in mask.planes():
-            checkpoint()
+        for t, z in mask.planes():
             # Positions count from 1, and 0 means every plane.
             positions = {axis: i + 1 for axis, i in (("T", t), ("Z", z)) if axis in mask.axes}
             place = "".join(f"-{axis.lower()}{i}" for axis, i in positions.items())
-            for label, polygons in outlines(plane):
+            for label, polygons in mask.outlines(t, z):
                 roi = _roi([ring for polygon in polygons for ring in polygon])
                 roi.name = f"{label:04}{place}"
                 if "Z" in positions:

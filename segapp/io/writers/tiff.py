@@ -5,66 +5,68 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import tifffile
 
-from segapp.core.arrays import Ints
-from segapp.core.volume import PixelSize
-from segapp.io.writers.common import MaskExport
+from segapp.io.writers.common import BAND_ROWS, MaskExport
 from segapp.render.palette import COLOURS
 
-TILE = 512
-_CLASSIC_LIMIT = 2**32 - 2**25  # bytes; ImageJ itself reads no BigTIFF
+_STRIP_ROWS = BAND_ROWS // 8
+_CLASSIC_LIMIT = 2**32 - 2**25  # bytes; ImageJ itself reads no BigTIFF, and no tiles
 
 
 def write(path: Path, mask: MaskExport) -> None:
     # napari takes only 32- and 64-bit integers as labels.
-    labels = mask.squeezed(np.uint32) if mask.for_napari else mask.squeezed(np.uint16, np.uint32)
-    write_tiff(
-        path,
-        labels,
-        labels.shape,
-        labels.dtype,
-        int(labels.max()),
-        mask.axes,
-        mask.pixel_size_um,
-        mask.record,
-    )
+    dtype = mask.dtype(np.uint32) if mask.for_napari else mask.dtype(np.uint16, np.uint32)
+    if math.prod(mask.shape) * dtype.itemsize < _CLASSIC_LIMIT:
+        _write(path, mask, dtype, _strips(mask, dtype), is_big=False)
+        return
+    # Labels shrink so much that they nearly always fit, but that shows only afterwards.
+    try:
+        _write(path, mask, dtype, _within_limit(_strips(mask, dtype)), is_big=False)
+    except OverflowError:
+        _write(path, mask, dtype, _strips(mask, dtype), is_big=True)
 
 
-def write_tiff(
-    path: Path,
-    data: Ints | Iterator[Ints],
-    shape: tuple[int, ...],
-    dtype: np.dtype[Any],
-    largest: int,
-    axes: str,
-    pixel_size_um: PixelSize,
-    record: str,
+def _strips(mask: MaskExport, dtype: np.dtype[Any]) -> Iterator[bytes]:
+    for *_, band in mask.blocks(dtype.newbyteorder("<")):
+        for top in range(0, len(band), _STRIP_ROWS):
+            yield bytes(imagecodecs.deflate_encode(band[top : top + _STRIP_ROWS].tobytes(), 3))
+
+
+def _within_limit(strips: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for strip in strips:
+        size += len(strip) + 32  # and its share of the directories
+        if size > _CLASSIC_LIMIT:
+            raise OverflowError
+        yield strip
+
+
+def _write(
+    path: Path, mask: MaskExport, dtype: np.dtype[Any], strips: Iterator[bytes], is_big: bool
 ) -> None:
-    """`data` is the whole array, or else its tiles of `TILE` pixels, which ImageJ cannot read."""
+    shape, axes = mask.stored_shape, mask.axes
     # ImageJ spreads min..max over the 256 colours of the table.
-    metadata: dict[str, Any] = {"min": 0.0, "max": float(max(largest, 255))}
-    z, y, x = pixel_size_um
+    metadata: dict[str, Any] = {"min": 0.0, "max": float(max(mask.largest, 255))}
+    z, y, x = mask.pixel_size_um
     options: dict[str, Any] = {}
     if x and y:
         metadata["unit"], options["resolution"] = "um", (1 / x, 1 / y)
     if x and z and "Z" in axes:
         metadata["spacing"] = z
     table = np.vstack([[0, 0, 0], np.resize(COLOURS, (255, 3))]).T.astype(np.uint8)
-    tags = tifffile.imagej_metadata_tag({"Info": record, "LUTs": [table]}, "<")
+    tags = tifffile.imagej_metadata_tag({"Info": mask.record, "LUTs": [table]}, "<")
     colour_map = 320, "H", table.size, (table.astype(np.uint16) * 257).ravel().tolist(), True
-    with tifffile.TiffWriter(
-        path, byteorder="<", bigtiff=math.prod(shape) * dtype.itemsize > _CLASSIC_LIMIT
-    ) as file:
+    with tifffile.TiffWriter(path, byteorder="<", bigtiff=is_big) as file:
         file.write(
-            data,
+            strips,
             shape=shape,
             dtype=dtype,
-            tile=None if isinstance(data, np.ndarray) else (TILE, TILE),
+            rowsperstrip=_STRIP_ROWS,
             photometric="minisblack",
             compression="zlib",
-            compressionargs={"level": 3},
             description=tifffile.imagej_description(shape, axes, **metadata),
             metadata=None,
             resolutionunit="none",

@@ -1,0 +1,17 @@
+from .analysis.layers import Analysis as Analysis
+from .analysis.result import Result as Result
+from .analysis.saving import save_labels as save_labels
+from .analysis.series import Series as Series
+from .api import analyze as analyze
+from .api import segment as segment
+from .api import segment_series as segment_series
+from .api import slic as slic
+from .api import teach as teach
+from .core.errors import SegappError as SegappError
+from .core.image import Image as Image
+from .core.model import Model as Model
+from .core.settings import Settings as Settings
+from .core.version import __version__ as __version__
+from .io.models import load_model as load_model
+from .io.models import save_model as save_model
+from .io.opening import open_image as open_image

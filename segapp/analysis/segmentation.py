@@ -1,0 +1,173 @@
+"""A layer's labels in one frame before any edits: computed whole or in tiles, or as saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from segapp.analysis.frame import Frame, read_cached
+from segapp.analysis.parallel import Workers
+from segapp.analysis.sampling import read_overview, read_sample
+from segapp.analysis.tiles import Stitched, segment_in_tiles
+from segapp.core.arrays import Floats, Labels, Mask
+from segapp.core.boxes import Box, overlap, whole_box
+from segapp.core.edits import Edit
+from segapp.core.errors import ImageError
+from segapp.core.labels import LabelSource, PackedLabels
+from segapp.core.layer import LayerSpec
+from segapp.core.lazy import lazy
+from segapp.core.project import ImageLayer, SavedMask
+from segapp.core.settings import Settings
+from segapp.core.volume import Volume
+from segapp.engine.cache import StageCache
+from segapp.engine.editing.corrected import Corrected, strokes_of
+from segapp.engine.modes import Estimates, estimate, make_pipeline
+from segapp.engine.pipeline import Pipeline
+from segapp.engine.pixels.runs import Census, Runs, encode
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Everything is worked out when first asked for."""
+
+    frame: Frame
+    spec: LayerSpec
+    box: Box
+    """What the labels cover: the frame, or the part of it that the window shows."""
+    cache: StageCache = field(default_factory=StageCache)
+    workers: Workers = field(default_factory=Workers)
+    saved: SavedMask | None = None
+    included_edits: tuple[Edit, ...] = ()
+    """Those that are part of the saved labels."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.box == self.frame.box
+
+    @property
+    def is_tiled(self) -> bool:
+        return self.is_whole and self.frame.is_tiled
+
+    @property
+    def blocks(self) -> list[Box]:
+        """The boxes of the image in which the labels are worked on."""
+        return self.frame.tiles if self.is_tiled else [self.box]
+
+    @lazy
+    def estimates(self) -> Estimates | None:
+        """What all tiles share. A frame in one piece estimates each thing as it is needed."""
+        if not self.frame.is_tiled:
+            return None
+        # Where a region lies can be told only from the whole; all else, from patches.
+        traits = self.spec.traits
+        read = read_overview if traits.are_instances and not traits.has_background else read_sample
+        self.frame.analysed_pixels  # noqa: B018  (an empty area is refused)
+        sample = self.cache(read, self.frame)
+        return self.cache(estimate, sample, self.spec.settings, self.spec.active_model, self.cache)
+
+    def volume_in(self, box: Box) -> Volume:
+        return read_cached(self.frame, box, self.cache)
+
+    def pipeline_in(self, box: Box) -> Pipeline:
+        volume, spec = self.volume_in(box), self.spec
+        return make_pipeline(volume, spec.settings, spec.active_model, self.cache, self.estimates)
+
+    def pipeline_with(self, settings: Settings) -> Pipeline:
+        """What other settings would give, from all the stages that they share with these."""
+        return replace(self, spec=replace(self.spec, settings=settings)).pipeline
+
+    @lazy
+    def pipeline(self) -> Pipeline:
+        """The method's stages for all of `box` in one piece."""
+        return self.pipeline_in(self.box)
+
+    @lazy
+    def stitched(self) -> Stitched:
+        assert self.estimates
+        return segment_in_tiles(self.frame, self.spec, self.estimates, self.workers)
+
+    def compute(self) -> None:
+        """Do the work now, so that any error comes now."""
+        with self.frame.image.naming_errors():
+            _ = self.stitched if self.is_tiled and not self.saved else self.runs
+
+    @lazy
+    def labels(self) -> LabelSource:
+        if self.saved:
+            return self._saved_labels(self.saved)
+        return self.stitched.labels if self.is_tiled else self.pipeline.labels
+
+    def _saved_labels(self, saved: SavedMask) -> Labels:
+        labels = saved.labels[self.box]
+        if self.included_edits and not self.spec.traits.are_instances:
+            # What lay beneath the strokes was not saved, and the eraser needs it.
+            is_painted = strokes_of(self.included_edits, self.box) > 0
+            return np.where(is_painted, self.pipeline.labels, labels)
+        return labels
+
+    @lazy
+    def runs(self) -> Runs:
+        """For labels that are held in one piece."""
+        if self.saved:
+            return encode(self.labels[whole_box(self.labels.shape)])
+        return self.pipeline.runs
+
+    @lazy
+    def census(self) -> Census:
+        return self.stitched.census if self.is_tiled and not self.saved else self.runs.census()
+
+    @lazy
+    def doubts(self) -> Floats | None:
+        """For each computed object from 0 to 1, if that is known."""
+        if self.saved:
+            return self.saved.doubts
+        if not self.spec.traits.has_background:
+            return None
+        return self.stitched.doubts if self.is_tiled else self.pipeline.doubts()
+
+    @lazy
+    def used(self) -> Mapping[str, Any]:
+        """The value of each setting that had an effect, as it was worked out."""
+        if self.saved:
+            return self.saved.used
+        return self.stitched.used if self.is_tiled else self.pipeline.used
+
+    @lazy
+    def unedited(self) -> Corrected:
+        frame, included = self.frame, self.included_edits
+
+        def analysed(edit: Edit, box: Box) -> Mask | None:
+            return None if edit in included else frame.area_in(box)
+
+        return Corrected(self.labels, self.census, self.spec.traits, self.box, analysed)
+
+    def to_save(self) -> SavedMask:
+        """For a frame in one piece."""
+        return self.saved or SavedMask(
+            PackedLabels.of(self.pipeline.labels), self.doubts, self.used
+        )
+
+
+def segmentation_of(
+    frame: Frame,
+    layer: ImageLayer,
+    box: Box | None = None,
+    cache: StageCache | None = None,
+    workers: Workers | None = None,
+) -> Segmentation:
+    """Of the whole frame, unless a `box` is given."""
+    edits, saved = layer.edits_at(frame.t), layer.saved.get(frame.t)
+    fits = all(overlap(edit.box, frame.box) == edit.box for edit in edits)
+    if not fits or (saved and saved.labels.shape != frame.shape):
+        raise ImageError(f"The corrections of {frame.image.name} were made at another size.")
+    included = edits[: saved.included_edits] if saved else ()
+    return Segmentation(
+        frame,
+        layer.spec,
+        box or frame.box,
+        cache or StageCache(),
+        workers or Workers(),
+        saved,
+        included,
+    )

@@ -1,0 +1,84 @@
+"""Labels that are changed by copying only the chunks that a change touches."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from segapp.core.arrays import Ints, Labels
+from segapp.core.boxes import Box, Shape, box_at, corner_of, overlap, shape_of, whole_box, within
+from segapp.core.labels import LabelSource
+
+
+class PatchedLabels:
+    """A base that never changes, under chunks that have been written to."""
+
+    def __init__(self, base: LabelSource, patches: dict[Shape, Labels] | None = None) -> None:
+        self.base, self.shape = base, base.shape
+        self.patches = dict(patches or {})
+        """By their corners."""
+        self._chunk = (1, 256, 256) if self.shape[0] == 1 else (8, 96, 96)
+        self._own: set[Shape] = set()
+
+    def fork(self) -> "PatchedLabels":
+        """The same labels, to be written to without any effect on these."""
+        return PatchedLabels(self.base, self.patches)
+
+    def __getitem__(self, box: Box) -> Labels:
+        block = np.array(self.base[box], np.int32)
+        for chunk in self._chunks(box) if self.patches else ():
+            if (patch := self.patches.get(corner_of(chunk))) is not None:
+                shared = overlap(chunk, box)
+                block[within(shared, box)] = patch[within(shared, chunk)]
+        return block
+
+    def __setitem__(self, box: Box, values: Ints) -> None:
+        for chunk in self._chunks(box):
+            corner, shared = corner_of(chunk), overlap(chunk, box)
+            if corner not in self._own:
+                known = self.patches.get(corner)
+                self.patches[corner] = np.array(
+                    self.base[chunk] if known is None else known, np.int32
+                )
+                self._own.add(corner)
+            self.patches[corner][within(shared, chunk)] = values[within(shared, box)]
+
+    def at(self, z: int, y: int, x: int) -> int:
+        return int(self[box_at((z, y, x), (1, 1, 1))].item())
+
+    def _chunks(self, box: Box) -> Iterator[Box]:
+        starts = [
+            range(part.start // side * side, part.stop, side)
+            for part, side in zip(box, self._chunk, strict=True)
+        ]
+        for corner in itertools.product(*starts) if all(shape_of(box)) else ():
+            yield overlap(box_at(corner, self._chunk), whole_box(self.shape))
+
+
+@dataclass(frozen=True, eq=False)
+class PatchedPlane:
+    """One plane, which can be sampled without putting all of it together."""
+
+    labels: PatchedLabels
+    z: int
+
+    @property
+    def shape(self) -> Shape:
+        return self.labels.shape[1:]
+
+
+def sample_plane(plane: Ints | PatchedPlane, rows: Ints, columns: Ints) -> Ints:
+    """The labels where some rows and columns cross. Both ascend."""
+    if isinstance(plane, np.ndarray):
+        lines = plane[:, columns[0] : columns[-1] + 1][rows]
+        return np.asarray(lines.take(columns - columns[0], axis=1))
+    base = plane.labels.base[box_at((plane.z, 0, 0), (1, *plane.shape))]
+    seen = sample_plane(base[0], rows, columns)
+    for (z, y, x), patch in plane.labels.patches.items():
+        if z <= plane.z < z + len(patch):
+            ys = slice(*rows.searchsorted((y, y + patch.shape[1])))
+            xs = slice(*columns.searchsorted((x, x + patch.shape[2])))
+            if seen[ys, xs].size:
+                seen[ys, xs] = sample_plane(patch[plane.z - z], rows[ys] - y, columns[xs] - x)
+    return seen

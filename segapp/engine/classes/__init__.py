@@ -1,1 +1,0 @@
-"""Finding classes: like material, wherever it lies."""

@@ -1,0 +1,1 @@
+"""Evidence for classes: like material, wherever it lies."""

@@ -1,0 +1,75 @@
+"""Colour as evidence: neighbours belong together as far as their means are alike."""
+
+from dataclasses import dataclass
+
+from segapp.core.arrays import Planes
+from segapp.core.fields import AUTO
+from segapp.core.lazy import lazy
+from segapp.engine.evidence.interface import Evidence, Inputs, Links
+from segapp.engine.graph.weights import automatic_sigma, neighbour_distances
+from segapp.engine.pixels.blur import blur
+from segapp.engine.pixels.features import Features, extract_features
+from segapp.engine.pixels.scaling import Scaling
+from segapp.engine.superpixels.borders import Borders
+from segapp.engine.superpixels.nodes import Superpixels
+
+FINE_COMPACTNESS = 5.0
+"""For small superpixels, which must bend further to follow a border."""
+
+
+@dataclass(frozen=True, eq=False)
+class Colours:
+    """The chosen channels on one scale, which is Lab for a colour image."""
+
+    inputs: Inputs
+    scaling: Scaling
+    compactness: float
+
+    @lazy
+    def features(self) -> Features:
+        return self.inputs.run(extract_features, self.inputs.volume, self.scaling)
+
+    @property
+    def planes(self) -> Planes:
+        return self.features.planes
+
+    @property
+    def sigma(self) -> float:
+        if self.inputs.settings.sigma != AUTO:
+            return self.inputs.settings.sigma
+        noise = self.scaling.noise
+        frays_borders = noise > self.compactness / 5
+        return round(min(0.5 + noise / 6, 2.0), 1) if frays_borders else 0.0
+
+    @lazy
+    def smoothed(self) -> Planes:
+        if not self.sigma:
+            return self.planes
+        return self.inputs.run(blur, self.planes, self.sigma, self.features.spacing)
+
+
+@dataclass(eq=False)
+class ColourEvidence(Evidence):
+    inputs: Inputs
+
+    @lazy
+    def pixels(self) -> Colours:
+        inputs = self.inputs
+        return Colours(inputs, inputs.scaling_of(self.channels), inputs.compactness(30.0))
+
+    @property
+    def n_segments(self) -> int:
+        count = self.inputs.sampled_pixels
+        usual = min(max(round(1.5 * count**0.5, -2), 800), 8000, -(-count // 16))
+        return self.inputs.n_segments(usual)
+
+    def links(self, superpixels: Superpixels, borders: Borders) -> Links:
+        return colour_links(self.inputs, superpixels, borders)
+
+
+def colour_links(inputs: Inputs, superpixels: Superpixels, borders: Borders) -> Links:
+    run, estimates = inputs.run, inputs.estimates
+    distances = run(neighbour_distances, superpixels, borders, inputs.settings.boundary_weight)
+    if estimates and estimates.weight_sigma:
+        return Links(distances, estimates.weight_sigma)
+    return Links(distances, run(automatic_sigma, distances))

@@ -1,0 +1,23 @@
+"""Teach a model of either kind."""
+
+from collections.abc import Sequence
+
+from segapp.core.arrays import Labels
+from segapp.core.errors import SettingsError
+from segapp.core.model import Model
+from segapp.core.settings import Settings
+from segapp.core.volume import Volume
+from segapp.engine.cache import StageCache
+from segapp.engine.evidence.classes.teaching import teach_classes
+from segapp.engine.evidence.objects.perceptron.teaching import teach_objects
+
+
+def teach_model(
+    samples: Sequence[tuple[Volume, Labels]], settings: Settings, cache: StageCache | None = None
+) -> Model:
+    """Samples are whole images or tiles, with full masks for objects and strokes for classes."""
+    if settings.traits.has_background:
+        return teach_objects(samples, settings)
+    if settings.traits.are_instances:
+        raise SettingsError("A model learns objects or classes, not regions.")
+    return teach_classes(samples, settings, cache)

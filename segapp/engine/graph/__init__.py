@@ -1,0 +1,1 @@
+"""Step 4: links between the nodes, weighted by exp(-d²/σ)."""

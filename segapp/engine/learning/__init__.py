@@ -1,1 +1,0 @@
-"""Taught models: what they see of an image, how they learn, and their pipelines."""

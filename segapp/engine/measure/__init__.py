@@ -1,0 +1,1 @@
+"""Step 7: numbers and outlines from labels."""

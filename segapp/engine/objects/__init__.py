@@ -1,1 +1,0 @@
-"""Finding objects: their signal, size, foreground and the links that hold each together."""

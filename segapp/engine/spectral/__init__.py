@@ -1,0 +1,1 @@
+"""Step 5: the spectrum of the Laplacian, and the clusters and cuts that follow from it."""

@@ -1,0 +1,67 @@
+"""Load, or on the very first launch compile, the kernels before they are waited for."""
+
+import multiprocessing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from segapp.core.boxes import whole_box
+from segapp.core.model import Forest, Model
+from segapp.core.progress import checkpoint
+from segapp.core.settings import Settings
+from segapp.core.volume import Volume
+from segapp.engine.modes import make_pipeline
+
+
+def warm_up(preset_model: Model) -> None:
+    """Run each kernel once, in the order in which they are likely to be needed."""
+    from segapp.engine.evidence.classes.trees import vote
+    from segapp.engine.measure.outlines import outlines
+    from segapp.engine.measure.tallies import tally_shapes
+    from segapp.engine.pipeline import Pipeline
+    from segapp.engine.superpixels.seams import refine_seams
+
+    y, x = np.indices((1, 72, 72, 3))[1:3]
+    noise = np.random.default_rng(0).integers(0, 30, y.shape)
+    dots = 200 * (np.hypot(y % 24 - 12, x % 24 - 12) < 7) + noise
+
+    def run(settings: Settings, dtype: type = np.uint8, model: Model | None = None) -> Pipeline:
+        checkpoint()
+        volume = Volume(dots.astype(dtype), ("r", "g", "b"), is_rgb=model is None)
+        pipeline = make_pipeline(volume, settings, model)
+        _ = pipeline.labels
+        return pipeline
+
+    first = run(Settings(n_clusters=2))
+    run(Settings(method="ncut"), np.uint16)
+    run(preset_model.settings, np.float32, preset_model)
+    runs, labels, spacing = first.runs, first.labels, first.volume.spacing
+    refine_seams(first.superpixels.runs, first.evidence.pixels.smoothed[0], spacing, 2)
+    run(Settings(mode="objects"))
+    ids = np.arange(labels.max() + 1)
+    tally_shapes(runs, runs, labels, whole_box(labels.shape), (0, 0, 0), ids, spacing)
+    list(outlines(labels[0]))
+    root, one = np.zeros(1, np.int32), np.ones((1, 1), np.float32)
+    vote(Forest(root, np.zeros((1, 2), np.int32), root, one[0], one), one)
+
+
+def compile_ahead() -> None:
+    """Have another process compile the kernels that are needed last, and take longest.
+
+    Numba compiles one function at a time per process. The result arrives through its cache.
+    """
+    from segapp.engine.spectral import lanczos
+
+    kernel: Any = lanczos.bisect
+    folder = kernel.stats.cache_path
+    if folder and not any(Path(folder).glob("lanczos.bisect-*")):
+        multiprocessing.get_context("spawn").Process(target=_cut_a_graph, daemon=True).start()
+
+
+def _cut_a_graph() -> None:
+    from segapp.engine.graph.topology import connect
+    from segapp.engine.graph.weights import Graph
+    from segapp.engine.spectral.ncut import grow_tree
+
+    grow_tree(Graph(connect(2, np.array([[0, 1]], np.int32)), np.ones(1)), "normalized").cut(1)

@@ -1,0 +1,90 @@
+"""Overlays, drawn only at the points where a screen or figure has pixels.
+
+The cost of a overlay thus follows the size of the window, not of the image, and outlines stay thin at
+any zoom.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from segapp.core.arrays import Floats, Ints
+from segapp.core.patched import PatchedPlane, sample_plane
+from segapp.render.display import Pixels
+
+
+class Overlay(Protocol):
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        """The overlay on a grid of evenly spaced image coordinates, all within the image."""
+
+
+@dataclass(frozen=True, eq=False)
+class LabelOverlay:
+    labels: Ints | PatchedPlane
+    """One plane."""
+    fills: Pixels
+    """The colour of each label."""
+    edges: Pixels | None = None
+    """The colour of each label's outline."""
+
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        seen = sample_plane(self.labels, ys.astype(np.intp), xs.astype(np.intp))
+        pixels: Pixels = self.fills.take(seen, mode="clip")
+        if self.edges is not None:
+            down, across = seen[1:] != seen[:-1], seen[:, 1:] != seen[:, :-1]
+            outline = np.zeros(seen.shape, bool)
+            outline[1:] = down
+            outline[:-1] |= down
+            outline[:, 1:] |= across
+            outline[:, :-1] |= across
+            places = np.flatnonzero(outline)
+            pixels.ravel()[places] = self.edges.take(seen.ravel()[places], mode="clip")
+        return pixels
+
+
+@dataclass(frozen=True, eq=False)
+class LineOverlay:
+    ends: Floats
+    """With axes (line, end, y or x), in image coordinates."""
+    colours: Pixels
+
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        shape = np.array([len(ys), len(xs)])
+        pixels = np.zeros(shape, np.uint32)
+        if shape.min() < 2:
+            return pixels
+        ends = (self.ends - (ys[0], xs[0])) / (ys[1] - ys[0], xs[1] - xs[0])
+        first, last = ends[:, 0], ends[:, 1]
+        seen = ((np.maximum(first, last) >= 0) & (np.minimum(first, last) < shape)).all(1)
+        first, travel = first[seen], (last - first)[seen]
+        counts = np.abs(travel).max(1, initial=0).astype(int) + 1
+        counts = np.ceil(counts / max(1, counts.sum() / pixels.size)).astype(int)  # bounds the work
+        line = np.repeat(np.arange(len(counts)), counts)
+        along = (np.arange(len(line)) - (counts.cumsum() - counts)[line]) / counts[line]
+        y, x = ((first[line, i] + along * travel[line, i]).astype(int) for i in (0, 1))
+        inside = (y >= 0) & (y < shape[0] - 1) & (x >= 0) & (x < shape[1] - 1)
+        y, x, colours = y[inside], x[inside], self.colours[seen][line[inside]]
+        pixels[y, x] = colours
+        if len(line) < pixels.size / 8:  # there is room for bolder lines
+            pixels[y + 1, x] = pixels[y, x + 1] = colours
+        return pixels
+
+
+@dataclass(frozen=True, eq=False)
+class ShiftedOverlay:
+    """A overlay that covers only a part of the image."""
+
+    overlay: Overlay
+    corner: tuple[int, int]
+    shape: tuple[int, ...]
+
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        pixels = np.zeros((len(ys), len(xs)), np.uint32)
+        ys, xs = ys - self.corner[0], xs - self.corner[1]
+        rows, columns = (
+            slice(*v.searchsorted([0, n])) for v, n in zip((ys, xs), self.shape, strict=True)
+        )
+        if pixels[rows, columns].size:
+            pixels[rows, columns] = self.overlay.draw(ys[rows], xs[columns])
+        return pixels

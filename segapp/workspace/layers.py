@@ -1,0 +1,44 @@
+"""Adding, naming, showing and removing a project's layers."""
+
+import itertools
+
+from segapp.core.errors import SettingsError
+from segapp.core.layer import LayerSpec, check_names
+from segapp.core.settings import Settings
+from segapp.workspace.workspace import Workspace
+
+
+def add_layer(workspace: Workspace) -> None:
+    """A layer of objects with nothing set, which becomes the one that is worked on."""
+    taken = {layer.name.casefold() for layer in workspace.project.layers}
+    names = (f"layer_{number}" for number in itertools.count(len(taken) + 1))
+    spec = LayerSpec(next(name for name in names if name not in taken), Settings(mode="objects"))
+    try:
+        workspace.commit(workspace.project.with_layer(spec), layer=spec.name)
+    except SettingsError as error:
+        workspace.failed.emit(error)
+
+
+def rename_layer(workspace: Workspace, name: str, new_name: str) -> None:
+    try:
+        check_names([new_name if x.name == name else x.name for x in workspace.project.layers])
+    except SettingsError as error:
+        workspace.failed.emit(error)
+        workspace.project_changed.emit()
+        return
+    if new_name != name:
+        is_hidden, is_active = name in workspace.view.hidden_layers, name == workspace.layer.name
+        renamed = workspace.project.with_layer_renamed(name, new_name)
+        workspace.commit(renamed, layer=new_name if is_active else None)
+        show_layer(workspace, new_name, not is_hidden)
+
+
+def remove_layer(workspace: Workspace) -> None:
+    """The one that is being worked on, with its corrections in every image. It can be undone."""
+    if len(workspace.project.layers) > 1:
+        workspace.commit(workspace.project.without_layer(workspace.layer.name))
+
+
+def show_layer(workspace: Workspace, name: str, is_shown: bool) -> None:
+    hidden = workspace.view.hidden_layers
+    workspace.set_view(hidden_layers=hidden - {name} if is_shown else hidden | {name})
