@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from segapp.gui.theme import apply_theme
 from segapp.gui.window import Window
 from segapp.io.samples import sample_images
+from segapp.workspace.layers import add_layer, rename_layer
 
 ASSETS = Path(__file__).parent
 Pixel = tuple[int, int]
@@ -40,7 +41,7 @@ class Stage:
         return self.canvas.to_widget(QPointF(pixel[1], pixel[0])).toPoint()
 
     def drag(self, tool: str, *pixels: Pixel) -> None:
-        self.window.tools.choices[tool].trigger()
+        self.window.commands.named(tool).trigger()
         QTest.mousePress(self.canvas, Qt.MouseButton.LeftButton, pos=self.place(pixels[0]))
         for pixel in pixels[1:]:
             QTest.mouseMove(self.canvas, self.place(pixel))
@@ -106,11 +107,21 @@ def split() -> None:
     clump = (table["area_px"] * (table["centroid_y_px"] < 440) / table["circularity"]).argmax()
     pixel = int(table["centroid_y_px"][clump]), int(table["centroid_x_px"][clump])
     stage.canvas.zoom_by(3, QPointF(stage.place(pixel)))
-    stage.window.tools.choices["Split"].trigger()
+    stage.window.commands.named("Split").trigger()
     for offset in (2, 0):
         stage.settle()
         QTest.mouseMove(stage.canvas, stage.place((pixel[0] + offset, pixel[1])))
     stage.finish("split")
+
+
+def layers() -> None:
+    stage = Stage("nuclei")
+    workspace = stage.workspace
+    rename_layer(workspace, workspace.layer.name, "nuclei")
+    add_layer(workspace)
+    rename_layer(workspace, workspace.layer.name, "large nuclei")
+    workspace.change(min_size=450)
+    stage.finish("layers")
 
 
 def contact_sheet() -> None:
@@ -128,5 +139,5 @@ if __name__ == "__main__":
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         application = QApplication([])
         folder(Path(home))
-        for take in (window, fractions, strokes, split, contact_sheet):
+        for take in (window, fractions, strokes, split, layers, contact_sheet):
             take()

@@ -14,8 +14,10 @@ analysis = Analysis(
         (str(root / "sample_images"), "segapp/sample_images"),
         (str(root / "segapp/presets"), "segapp/presets"),
         (str(root / "segapp/gui/icon.png"), "segapp/gui"),
+        *collect_data_files("cmap"),
         *collect_data_files("dask"),
         *collect_data_files("distributed"),
+        *copy_metadata("cmap"),
         *copy_metadata("zarr"),
         *copy_metadata("numcodecs"),
         *copy_metadata("nd2"),
@@ -23,6 +25,7 @@ analysis = Analysis(
     # These are all imported by name, where PyInstaller cannot see it.
     hiddenimports=[
         *collect_submodules("segapp"),
+        *collect_submodules("cmap"),
         *collect_submodules("imagecodecs"),
         *collect_submodules("numcodecs", filter=lambda name: "tests" not in name),
     ],

@@ -316,7 +316,8 @@ def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
     """A pixel size that is given for Y and X alone leaves the file's Z step."""
     if chosen is None:
         return stored.pixel_size_um
-    return chosen[0] or stored.pixel_size_um[0], chosen[1], chosen[2]
+    z, y, x = stored.pixel_size_um
+    return chosen[0] or z, chosen[1] or y, chosen[2] or x
 
 
 def _calibration(size: float | None) -> float | None:

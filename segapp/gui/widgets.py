@@ -4,12 +4,11 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QImage, QKeySequence, QPalette, QPen, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
     QLayout,
-    QMenu,
     QMessageBox,
     QPushButton,
     QToolButton,
@@ -18,6 +17,9 @@ from PySide6.QtWidgets import (
 
 from segapp.core.arrays import Array
 from segapp.core.image import Colour
+
+Answer = QMessageBox.StandardButton | str
+"""A standard button, or the text of another."""
 
 
 def label(text: str = "", *, bold: bool = False, faint: bool = False, wrap: bool = False) -> QLabel:
@@ -55,20 +57,6 @@ def sign_button(sign: str, help: str) -> QToolButton:
     widget.setToolTip(tip(help))
     widget.setAccessibleName(help)
     return widget
-
-
-def action(
-    menu: QMenu,
-    text: str,
-    command: Callable[[], object],
-    keys: str | QKeySequence.StandardKey = "",
-    checkable: bool = False,
-) -> QAction:
-    item = menu.addAction(text)
-    item.setShortcut(QKeySequence(keys))
-    item.setCheckable(checkable)
-    item.triggered.connect(lambda: command())
-    return item
 
 
 def swatch(colour: Colour) -> QIcon:
@@ -116,15 +104,21 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def ask(parent: QWidget, question: str, *answers: QMessageBox.StandardButton) -> int:
+def ask(parent: QWidget, question: str, *answers: Answer) -> Answer:
     """Put a question in a dialog. The first answer is the default, and the last is Escape's."""
     box = QMessageBox(QMessageBox.Icon.Question, "segapp", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    for answer in answers:
-        box.addButton(answer)
-    box.setDefaultButton(answers[0])
-    box.setEscapeButton(answers[-1])
-    return box.exec()
+    buttons = [
+        box.addButton(answer, QMessageBox.ButtonRole.AcceptRole)
+        if isinstance(answer, str)
+        else box.addButton(answer)
+        for answer in answers
+    ]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    chosen = box.clickedButton()
+    return next((a for a, b in zip(answers, buttons, strict=True) if b is chosen), answers[-1])
 
 
 def as_image(pixels: Array, opaque: bool = False) -> QImage:

@@ -1,6 +1,7 @@
 """The main window, which only puts the parts together."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -14,25 +15,36 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from segapp.gui.class_list import ClassList
-from segapp.gui.details import Details
-from segapp.gui.dialogs import Dialogs
-from segapp.gui.files import FileCommands
-from segapp.gui.image_list import ImageList
-from segapp.gui.image_panel import ImagePanel
-from segapp.gui.menus import Menus
-from segapp.gui.settings_panel import SettingsPanel
-from segapp.gui.sheet import Sheet
-from segapp.gui.status import Banner, StatusBar
+from segapp.gui.canvas.view_bar import ViewBar
+from segapp.gui.canvas.viewer import Viewer
+from segapp.gui.commands import menus
+from segapp.gui.commands.command import Actions
+from segapp.gui.commands.dialogs import Dialogs
+from segapp.gui.commands.exporting import ExportCommands
+from segapp.gui.commands.files import FileCommands
+from segapp.gui.panels.class_list import ClassList
+from segapp.gui.panels.image_list import ImageList
+from segapp.gui.panels.image_panel import ImagePanel
+from segapp.gui.panels.layer_list import LayerList
+from segapp.gui.panels.settings_panel import SettingsPanel
+from segapp.gui.panels.sheet import Sheet
+from segapp.gui.panels.status import Banner, StatusBar
+from segapp.gui.panels.welcome import Welcome
+from segapp.gui.plots.details import Details
 from segapp.gui.tools.box import ToolBox
-from segapp.gui.view_bar import ViewBar
-from segapp.gui.viewer import Viewer
-from segapp.gui.welcome import Welcome
 from segapp.gui.widgets import column, holder, row
 from segapp.workspace.corrections import Corrections
+from segapp.workspace.exports import Exports
 from segapp.workspace.review import Review
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
+
+_TOOLBAR = (
+    ("Open", "Save project"),
+    ("Export mask", "Export table"),
+    ("Undo", "Redo"),
+    ("Contact sheet",),
+)
 
 
 class Window(QMainWindow):
@@ -46,16 +58,18 @@ class Window(QMainWindow):
         self.corrections, self.review = Corrections(workspace), Review(workspace)
         self.tuning, self.dialogs = Tuning(workspace, self.corrections), Dialogs(self, workspace)
         self.files = FileCommands(self.dialogs, workspace)
+        self.exports, self.commands = Exports(workspace), Actions(self, workspace)
         self.welcome, self.viewer = Welcome(self.files), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
-        self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas)
+        self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas, self.commands)
+        self.layer_list = LayerList(workspace, self.commands)
         self.class_list = ClassList(workspace, self.corrections, self.tuning)
         self.settings_panel = SettingsPanel(workspace, self.class_list)
-        self.image_panel = ImagePanel(workspace)
+        self.image_panel = ImagePanel(workspace, self.dialogs)
         self.sheet = Sheet(self, workspace, self.viewer.canvas)
         self.details = Details(workspace, self.viewer.canvas)
-        self.menus = Menus(self)
-        self.image_list = ImageList(workspace, self.review, self.menus.run_all)
+        self._fill_menus()
+        self.image_list = ImageList(workspace, self.review, self.commands)
         self._may_close = False
         self._lay_out()
         workspace.project_changed.connect(self._show_title)
@@ -66,18 +80,33 @@ class Window(QMainWindow):
         self.setWindowTitle("segapp")
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
+    def _fill_menus(self) -> None:
+        workspace, dialogs, review = self.workspace, self.dialogs, self.review
+        exports = ExportCommands(dialogs, workspace, self.exports, review)
+        show_score = partial(self.details.bring_forward, "Score")
+        contents = {
+            "&File": menus.file_menu(workspace, self.files, exports, review, self.close),
+            "&Edit": menus.edit_menu(
+                workspace, self.corrections, dialogs, self.tools.delete_pointed
+            ),
+            "L&ayer": self.layer_list.commands,
+            "&Tools": self.tools.commands,
+            "&Learn": menus.learn_menu(
+                workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
+            ),
+            "&View": menus.view_menu(self.viewer.canvas, self.view_bar.toggle_fill),
+            "&Help": menus.help_menu(self, self.commands),
+        }
+        for title, items in contents.items():
+            self.commands.fill(self.menuBar().addMenu(title), items)
+        self.commands.refresh()
+
     def _lay_out(self) -> None:
         self._toolbar = self.addToolBar("Main")
         self._toolbar.setMovable(False)
         self._toolbar.toggleViewAction().setVisible(False)
-        menus = self.menus
-        for group in (
-            [menus.open, menus.save],
-            [menus.export, menus.table],
-            [menus.undo, menus.redo],
-            [menus.sheet],
-        ):
-            self._toolbar.addActions(group)
+        for group in _TOOLBAR:
+            self._toolbar.addActions([self.commands.named(name) for name in group])
             self._toolbar.addSeparator()
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tools)
         self.tools.hide()
@@ -93,7 +122,7 @@ class Window(QMainWindow):
         self.panels.addTab(_scrolling(holder(column(self.settings_panel, None))), "Segment")
         self.panels.addTab(_scrolling(self.image_panel), "Image")
         self._work = QSplitter()
-        for part in (self.image_list, stage, self.panels):
+        for part in (self.image_list, stage, holder(column(self.layer_list, self.panels))):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
         self._work.setSizes([230, 620, 350])
@@ -117,7 +146,8 @@ class Window(QMainWindow):
         document = self.files.document
         if frame := self.workspace.frame:
             names = [frame.image.name, *([document.path.name] if document.path else []), "segapp"]
-            self.setWindowTitle("• " * document.has_unsaved_work + " – ".join(names))
+            title = " – ".join(names)
+            self.setWindowTitle(f"• {title}" if document.has_unsaved_work else title)
 
     def _call(self, function: Callable[[], object]) -> None:
         function()

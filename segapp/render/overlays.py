@@ -1,7 +1,7 @@
 """Overlays, drawn only at the points where a screen or figure has pixels.
 
-The cost of a overlay thus follows the size of the window, not of the image, and outlines stay thin at
-any zoom.
+The cost of an overlay thus follows the size of the window, not of the image, and outlines stay thin
+at any zoom.
 """
 
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ class LineOverlay:
 
 @dataclass(frozen=True, eq=False)
 class ShiftedOverlay:
-    """A overlay that covers only a part of the image."""
+    """An overlay that covers only a part of the image."""
 
     overlay: Overlay
     corner: tuple[int, int]

@@ -12,16 +12,14 @@ from segapp.core.layer import ClassStyle
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
 COLOURS = np.array(_HUES).astype(np.uint8)
 
-SEQUENTIAL = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
-"""Five points of viridis."""
-DIVERGING = np.array([(33, 102, 200), (245, 245, 245), (200, 30, 40)])
+SEQUENTIAL, DIVERGING = "bids:viridis", "colorbrewer:RdBu_r"
 
 
-def ramp(fractions: Floats, stops: Array = SEQUENTIAL) -> Array:
+def ramp(fractions: Floats, colour_map: str = SEQUENTIAL) -> Array:
     """The RGB colour of each value from 0 to 1."""
-    places = np.linspace(0, 1, len(stops))
-    fractions = np.nan_to_num(fractions)
-    return np.stack([np.interp(fractions, places, part) for part in stops.T], -1).astype(np.uint8)
+    from cmap import Colormap  # here, since only workers need it and the launch would wait
+
+    return Colormap(colour_map)(np.nan_to_num(fractions).clip(0, 1), bytes=True)[..., :3]
 
 
 def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:

@@ -22,7 +22,7 @@ Pictures = tuple[tuple[Region, Pixels], ...]
 
 
 class Analyst:
-    """Remembers what successive requests share. All of it is values, so no thread waits for another."""
+    """Remembers what successive requests share, as values, so no thread waits for another."""
 
     def __init__(self) -> None:
         self.cache = StageCache(budget=3 << 29)
@@ -51,7 +51,7 @@ class Analyst:
             overlays += overlays_of(request, shown, picture, lambda: self._strokes_of(shown.result))
         used = shown.result.segmentation.used or shown.result.pipeline.used
         counts = {name: int((s.result.sizes > 0).sum()) for name, (_, s) in done.items()}
-        return Outcome(request, shown, shown.colours, overlays, used, counts)
+        return Outcome(request, shown, shown.colours, tuple(overlays), used, counts)
 
     def result(self, request: Request) -> "Result":
         """The layer that is being worked on, in the part of the frame that is analysed live."""
@@ -96,5 +96,4 @@ def _made_from(request: Request) -> object:
 
 
 def _pictures(frame: OpenFrame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:
-    planes = *frame.backdrops, (frame.region, frame.volume.data[z])
-    return tuple((region, composite(plane, displays)) for region, plane in planes)
+    return tuple((region, composite(plane, displays)) for region, plane in frame.planes_at(z))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from segapp.core.errors import SegappError
 from segapp.core.progress import checkpoint
@@ -13,16 +14,22 @@ from segapp.core.volume import PixelSize
 from segapp.io.opening import open_source
 from segapp.workspace.workspace import Workspace
 
+Along = Literal["Z", "YX"]
+
 
 class Calibration:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._runner = workspace, workspace.add_runner()
         workspace.started.connect(self._runner.cancel)
 
-    def set_pixel_size(self, size: PixelSize | None, agrees: Callable[[int], bool]) -> None:
-        """`agrees` is asked whether a number of other images are to have it too."""
-        workspace = self._workspace
+    def set_step(self, along: Along, step: float | None, agrees: Callable[[int], bool]) -> None:
+        """In µm, or None for the file's. `agrees` is asked about a number of other images."""
+        workspace, frame = self._workspace, self._workspace.frame
+        if frame is None:
+            return
         others = [entry for entry in workspace.project.entries if entry is not workspace.entry]
+        typed = frame.source.pixel_size_um
+        size = _with_step(frame.image.pixel_size if step else typed, along, step)
         workspace.reread(pixel_size_um=size)
 
         def offer(calibrated: dict[Source, Source]) -> None:
@@ -31,20 +38,37 @@ class Calibration:
                 entries = (e.read_as(calibrated.get(e.source, e.source)) for e in project.entries)
                 workspace.commit(replace(project, entries=tuple(entries)))
 
-        if size and others:
-            self._runner.submit("Looking at the images", partial(_calibrated, others, size), offer)
+        if step and others:
+            look = partial(_calibrated, others, along, step, _step_of(typed, along))
+            self._runner.submit("Looking at the images", look, offer)
 
 
-def _calibrated(entries: list[Entry], size: PixelSize) -> dict[Source, Source]:
-    """The sources that lack a part of `size`, each with that part filled in."""
+def _step_of(size: PixelSize | None, along: Along) -> float | None:
+    return size[0 if along == "Z" else 2] if size else None
+
+
+def _with_step(size: PixelSize | None, along: Along, step: float | None) -> PixelSize | None:
+    z, y, x = size or (None, None, None)
+    changed = (step, y, x) if along == "Z" else (z, step, step)
+    return changed if any(changed) else None
+
+
+def _calibrated(
+    entries: list[Entry], along: Along, step: float, former: float | None
+) -> dict[Source, Source]:
+    """The sources that lack the step, or were given the `former` one, with it filled in."""
     found = {}
     for number, entry in enumerate(entries):
         checkpoint("Looking at the images", number / len(entries))
+        typed = entry.source.pixel_size_um
+        if _step_of(typed, along) not in (None, former):
+            continue
         with suppress(SegappError):  # opening or running it will say what is wrong
-            image = open_source(replace(entry.source, stack="3d", level=0))
-            z, y, x = own = image.pixel_size
-            filled = z or (size[0] if image.sizes["Z"] > 1 else None), y or size[1], x or size[2]
-            source = replace(entry.source, pixel_size_um=filled)
-            if filled != own and entry.read_as(source).approved == entry.approved:
+            untyped = _with_step(typed, along, None)
+            image = open_source(replace(entry.source, pixel_size_um=untyped, stack="3d", level=0))
+            if _step_of(image.pixel_size, along) or (along == "Z" and image.sizes["Z"] == 1):
+                continue
+            source = replace(entry.source, pixel_size_um=_with_step(image.pixel_size, along, step))
+            if source != entry.source and entry.read_as(source).approved == entry.approved:
                 found[entry.source] = source
     return found

@@ -85,4 +85,4 @@ class ContactSheet:
         over = channels_of(overlay.draw(ys, xs))
         opacity = over[..., 3:] / 255
         base[..., :3] = opacity * over[..., :3] + (1 - opacity) * base[..., :3]
-        return base, counted(np.count_nonzero(pipeline.runs.sizes(0)[1:]), settings.mode)
+        return base, counted(int(np.count_nonzero(pipeline.runs.sizes(0)[1:])), settings.mode)

@@ -39,6 +39,9 @@ class Corrections:
 
     def make(self, gesture: Gesture, otherwise: str = "") -> None:
         """Each gesture sees those before it. `otherwise` is said if it comes to nothing."""
+        frame, pixels = self._workspace.frame, [(int(y), int(x)) for _, y, x in gesture.points]
+        if frame and frame.is_part and not any(map(frame.local, pixels)):
+            otherwise = "Only the marked part can be corrected. Zoom in here, and it will follow."
         self._queue(partial(_edit, self._workspace.analyst, gesture), otherwise)
 
     def load_mask(self, path: Path) -> None:
@@ -57,8 +60,8 @@ class Corrections:
         """Only the corrections on show: those of other layers and modes stay."""
         workspace, entry = self._workspace, self._workspace.entry
         if workspace.may_change(whole_image=False):
-            name, shown = workspace.layer.name, workspace.image_layer.edits
-            edits = tuple(edit for edit in entry.work_on(name).edits if edit not in set(shown))
+            name, shown = workspace.layer.name, set(workspace.image_layer.edits)
+            edits = tuple(edit for edit in entry.work_on(name).edits if edit not in shown)
             workspace.commit_entry(entry.with_work(name, edits=edits, saved={}))
 
     def add_outline(self, outline: Outline) -> None:

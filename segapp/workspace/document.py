@@ -29,6 +29,12 @@ from segapp.workspace.workspace import Workspace
 class ChangedProject(FileError):
     """A project's file is no longer what this window opened or saved."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} has changed since you opened it, perhaps in another window. Nothing was saved."
+        )
+        self.path = path
+
 
 def state_folder() -> Path:
     return Path(os.environ.get("SEGAPP_STATE") or user_state_path("segapp"))
@@ -84,7 +90,7 @@ class Document:
             return fingerprint(path), projects.load_project(path)
 
         def begin(loaded: tuple[str, Project]) -> None:
-            self._on_disk[path], project = loaded
+            self._on_disk[path.resolve()], project = loaded
             self.begin(project, None if is_backup else path, stale=path if is_backup else None)
 
         self._workspace.loading.submit(f"Opening {path.name}", load, begin)
@@ -101,19 +107,19 @@ class Document:
         self._workspace.start(project, adopt)
 
     def save(self, path: Path, replacing: bool = False) -> None:
-        """Unless `replacing`, a file that has changed since it was opened raises `ChangedProject`."""
+        """Unless `replacing`, a file that has changed meanwhile raises `ChangedProject`."""
         project, request = self._workspace.project, self._workspace.request()
         analyst = self._workspace.analyst
 
         def write() -> None:
-            complete, known = with_masks(project, request, analyst), self._on_disk.get(path)
+            complete, known = (
+                with_masks(project, request, analyst),
+                self._on_disk.get(path.resolve()),
+            )
             if not replacing and known and path.exists() and fingerprint(path) != known:
-                raise ChangedProject(
-                    f"{path} has changed since you opened it, perhaps in another window. Nothing "
-                    "was saved."
-                )
+                raise ChangedProject(path)
             projects.save_project(path, complete)
-            self._on_disk[path] = fingerprint(path)
+            self._on_disk[path.resolve()] = fingerprint(path)
 
         def done(_: None) -> None:
             self.path, self._saved = path, _work(project)
@@ -149,7 +155,7 @@ def _work(project: Project) -> object:
 
 
 def with_masks(project: Project, shown: Request | None, analyst: Analyst) -> Project:
-    """Store the computed labels of the frame on show, and of all that were corrected or approved."""
+    """Store the computed labels of the frame on show, and of all corrected or approved ones."""
     for number, entry in enumerate(project.entries):
         checkpoint("Saving the masks", number / len(project.entries))
         request = shown if shown and shown.entry is entry else None

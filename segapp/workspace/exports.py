@@ -30,7 +30,7 @@ class Exports:
             check_target(path)
             write_mask(path, series_mask(self._series(request), for_napari))
 
-        self._export(path, write, self.about_black(path.suffix))
+        self._export(path, write, lambda: self.about_black(path.suffix))
 
     def about_black(self, suffix: str) -> str:
         """The first time that it applies, a sentence on why a mask seems empty."""
@@ -99,13 +99,16 @@ class Exports:
         known = {} if frame.is_part else {frame.t: {name: self._analyst.result(request)}}
         return analyse_film(frame.whole, [self._analyst.layer(request)], known=known)[name]
 
-    def _export(self, path: Path, write: Callable[[Request], str | None], remark: str = "") -> None:
-        def work(request: Request) -> str:
+    def _export(
+        self, path: Path, write: Callable[[Request], str | None], remark: Callable[[], str] = str
+    ) -> None:
+        def work(request: Request) -> str | None:
             check_not_input(path, [entry.source.path for entry in request.project.entries])
-            return " ".join(filter(None, [f"Saved {path}.", write(request), remark]))
+            return write(request)
+
+        def tell(note: str | None) -> None:
+            workspace.informed.emit(" ".join(filter(None, [f"Saved {path}.", note, remark()])))
 
         workspace = self._workspace
         if request := workspace.request():
-            workspace.writing.submit(
-                f"Writing {path.name}", lambda: work(request), workspace.informed.emit
-            )
+            workspace.writing.submit(f"Writing {path.name}", lambda: work(request), tell)

@@ -74,6 +74,16 @@ class OpenFrame:
             return None
         return pixel[0] - self.corner[0], pixel[1] - self.corner[1]
 
+    def planes_at(self, z: int) -> list[tuple[Region, Array]]:
+        """From the back to the front. The backdrops at hand are those of the middle plane."""
+        backdrops = list(self.backdrops)
+        if z != self.whole.shape[0] // 2:
+            backdrops = [
+                (region, read_reduced(self.image, self.t, z, *region, _BACKDROP_SIDE))
+                for region, _ in backdrops
+            ]
+        return [*backdrops, (self.region, self.volume.data[z])]
+
     def suits(self, entry: Entry) -> bool:
         return self.source == entry.source and self.whole.area == entry.area
 

@@ -1,9 +1,16 @@
 """Undo and redo, over whole projects."""
 
+from typing import NamedTuple
+
 from segapp.core.project import Project
 
-State = tuple[Project, int]
-"""A project, and which of its images the change was made on."""
+
+class State(NamedTuple):
+    """A project, and which of its images and layers the change was made on."""
+
+    project: Project
+    image: int
+    layer_name: str
 
 
 class History:
@@ -19,10 +26,10 @@ class History:
         self.future.clear()
         self._gesture = gesture
 
-    def step(self, present: Project, forward: bool) -> State | None:
+    def step(self, present: State, forward: bool) -> State | None:
         source, target = (self.future, self.past) if forward else (self.past, self.future)
         if not source:
             return None
-        self._gesture, (project, index) = None, source.pop()
-        target.append((present, index))
-        return project, index
+        self._gesture, state = None, source.pop()
+        target.append(present._replace(image=state.image))
+        return state

@@ -15,6 +15,7 @@ def add_layer(workspace: Workspace) -> None:
     spec = LayerSpec(next(name for name in names if name not in taken), Settings(mode="objects"))
     try:
         workspace.commit(workspace.project.with_layer(spec), layer=spec.name)
+        show_layer(workspace, spec.name, is_shown=True)
     except SettingsError as error:
         workspace.failed.emit(error)
 
@@ -31,12 +32,16 @@ def rename_layer(workspace: Workspace, name: str, new_name: str) -> None:
         renamed = workspace.project.with_layer_renamed(name, new_name)
         workspace.commit(renamed, layer=new_name if is_active else None)
         show_layer(workspace, new_name, not is_hidden)
+    else:
+        workspace.project_changed.emit()
 
 
 def remove_layer(workspace: Workspace) -> None:
     """The one that is being worked on, with its corrections in every image. It can be undone."""
     if len(workspace.project.layers) > 1:
-        workspace.commit(workspace.project.without_layer(workspace.layer.name))
+        name = workspace.layer.name
+        workspace.commit(workspace.project.without_layer(name))
+        workspace.informed.emit(f"Removed the layer '{name}'. Undo brings it back, with its work.")
 
 
 def show_layer(workspace: Workspace, name: str, is_shown: bool) -> None:

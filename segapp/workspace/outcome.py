@@ -1,10 +1,11 @@
 """What the window asks of the analysis, and what it gets. Neither changes once it is made."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from segapp.core.arrays import Array, Labels
+from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
 from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
@@ -46,7 +47,7 @@ class Outcome:
     shown: "Shown"
     colours: Array
     """RGB for each of the ids on show, which have gaps where edits have been."""
-    overlays: list[Overlay]
+    overlays: Sequence[Overlay]
     used: Mapping[str, Any]
     """The value of each setting that has an effect, as it was worked out."""
     counts: Mapping[str, int]
@@ -55,6 +56,12 @@ class Outcome:
     @property
     def result(self) -> "Result":
         return self.shown.result
+
+    def is_of(self, layer: LayerSpec) -> bool:
+        """Whether it follows a layer's settings, though it may lag behind a slider."""
+        asked = self.request
+        is_same = (asked.layer_name, asked.settings.mode) == (layer.name, layer.settings.mode)
+        return is_same and not asked.layer.is_approved
 
     def label_at(self, z: int, pixel: tuple[int, int]) -> int:
         return int(self.result.numbering.take(self.shown.at(z, *pixel), mode="clip"))

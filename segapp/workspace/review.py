@@ -1,5 +1,6 @@
 """Many images: running them all, and going through them with the most doubtful first."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -31,6 +32,7 @@ class Review:
         self._reports: dict[Source, tuple[object, Report]] = {}
         self._doubts: dict[Source, float] = {}
         self._thumbnails: dict[Source, Pixels | None] = {}
+        self._scene_names: dict[Source, str] = {}
         workspace.started.connect(self._forget)
 
     def order(self) -> list[int]:
@@ -50,13 +52,10 @@ class Review:
         return all(layer.is_approved for layer in self._workspace.project.layers_on(entry))
 
     def approve(self) -> None:
-        """Freeze the masks of the image on show and go on; or reopen it, if it is approved."""
+        """Freeze the masks of the image on show, and go on to the next."""
         workspace, entry = self._workspace, self._workspace.entry
-        if self.is_approved(entry):
-            self.reopen()
-            return
-        newly = [x.spec for x in workspace.project.layers_on(entry) if not x.is_approved]
-        workspace.commit_entry(replace(entry, approved=(*entry.approved, *newly)))
+        if newly := [x.spec for x in workspace.project.layers_on(entry) if not x.is_approved]:
+            workspace.commit_entry(replace(entry, approved=(*entry.approved, *newly)))
         self.step(1)
 
     def reopen(self) -> None:
@@ -86,19 +85,24 @@ class Review:
     def message(self, entry: Entry) -> str:
         return self._reports[entry.source][1].message if entry.source in self._reports else ""
 
+    def title(self, source: Source) -> str:
+        """A scene's name is known once its thumbnail has been read."""
+        scene = self._scene_names.get(source) or (f"#{source.scene}" if source.scene else "")
+        return f"{source.path.name} · {scene}" if scene else source.path.name
+
     def thumbnail(self, source: Source) -> Pixels | None:
         """None until it has been read, which begins with the first request."""
 
-        def keep(pixels: Pixels | None) -> None:
-            self._thumbnails[source] = pixels
+        def keep(glimpse: tuple[Pixels | None, str]) -> None:
+            self._thumbnails[source], self._scene_names[source] = glimpse
             self.changed.emit()
 
         if source not in self._thumbnails:
             self._thumbnails[source] = None
-            self._thumbnailing.submit("", partial(_thumbnail, source), keep)
+            self._thumbnailing.submit("", partial(_glimpse, source), keep)
         return self._thumbnails[source]
 
-    def run_all(self, folder: Path, remark: str = "") -> None:
+    def run_all(self, folder: Path, remark: Callable[[], str] = str) -> None:
         """`remark` ends the message that says where the results are."""
         workspace, project = self._workspace, self._workspace.project
         self.folder = folder
@@ -125,7 +129,7 @@ class Review:
                 entries = workspace.project.entries + added
                 workspace.amend(replace(workspace.project, entries=entries))
             self.changed.emit()
-            self._sum_up([report for _, report in ran], folder, [*notices, remark])
+            self._sum_up([report for _, report in ran], folder, [*notices, remark()])
 
         self._running.submit("Running all images", run, finish)
 
@@ -155,7 +159,8 @@ class Review:
     def _forget(self) -> None:
         self._running.cancel()
         self._thumbnailing.cancel()
-        self._reports, self._doubts, self._thumbnails, self.folder = {}, {}, {}, None
+        self._reports, self._doubts, self._thumbnails, self._scene_names = {}, {}, {}, {}
+        self.folder = None
         self.changed.emit()
 
 
@@ -163,11 +168,13 @@ def _state(project: Project, entry: Entry) -> object:
     return [(layer.inputs, layer.edits) for layer in project.layers_on(entry)]
 
 
-def _thumbnail(source: Source) -> Pixels | None:
+def _glimpse(source: Source) -> tuple[Pixels | None, str]:
+    """A thumbnail, and the name of the scene if the file has several."""
     try:
         image = open_source(source)
         whole = range(image.sizes["Y"]), range(image.sizes["X"])
         plane = read_reduced(image, 0, image.sizes["Z"] // 2, *whole, 2 * THUMBNAIL)
     except SegappError:
-        return None  # opening or running it will say what is wrong
-    return composite(plane, automatic_displays(image, plane))
+        return None, ""  # opening or running it will say what is wrong
+    scene = image.scene_names[image.scene] if image.n_scenes > 1 else ""
+    return composite(plane, automatic_displays(image, plane)), scene

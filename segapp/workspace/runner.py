@@ -101,5 +101,7 @@ class Runner:
         try:
             if not progress.cancelled:
                 deliver()
+        except SegappError as error:  # a result that turns out not to fit
+            self.failed.emit(error)
         finally:
             self._start_next()

@@ -10,13 +10,14 @@ from segapp.core.arrays import Labels
 from segapp.core.errors import ImageError
 from segapp.core.model import Model
 from segapp.core.settings import Settings
+from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
 from segapp.io.labels import read_labels
 from segapp.io.models import preset
 from segapp.io.opening import open_source
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.outcome import Request
-from segapp.workspace.workspace import Workspace, keeping_models
+from segapp.workspace.workspace import Workspace, keeping_channels, keeping_models
 
 if TYPE_CHECKING:
     from segapp.engine.search import Fit
@@ -125,7 +126,8 @@ def _teach(request: Request, cache: StageCache, from_strokes: bool) -> Model:
     from segapp.analysis.samples import training_samples
     from segapp.engine.evidence.teaching import teach_model
 
-    project, shown, samples = request.project, request.frame, []
+    project, shown = request.project, request.frame
+    samples: list[tuple[Volume, Labels]] = []
     for entry in project.entries:
         layer, is_shown = project.layer_on(entry, request.layer_name), entry is request.entry
         times = {edit.t for edit in layer.edits}
@@ -156,5 +158,4 @@ def use_model(workspace: Workspace, model: Model | None) -> None:
     """With its settings, or for None the plain ones. The choice of channels stays."""
     settings = workspace.settings
     usual = model.settings if model else Settings(mode=settings.mode)
-    has_own = model is not None and model.settings.channels != "all"
-    workspace.adopt(usual if has_own else usual.replace(channels=settings.channels), model)
+    workspace.adopt(keeping_channels(usual, settings), model)

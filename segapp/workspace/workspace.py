@@ -19,12 +19,16 @@ from segapp.render.views import View
 from segapp.workspace.analyst import Analyst, Pictures
 from segapp.workspace.events import Event
 from segapp.workspace.frame import OpenFrame, Region, load_frame
-from segapp.workspace.history import History
+from segapp.workspace.history import History, State
 from segapp.workspace.outcome import Outcome, Request
 from segapp.workspace.runner import Post, Runner
 from segapp.workspace.warm_up import warm_up
 
 _APPROVED = "This image is approved, so its mask stays as it is. Reopen it to change it."
+_SETTINGS_REST = (
+    "This image is approved, so its mask stays as it is. The change holds for the other images, "
+    "and for this one once you reopen it."
+)
 
 
 class Workspace:
@@ -62,6 +66,7 @@ class Workspace:
         self.writing = self.add_runner(keep_all=True)
         self.loading, self.analysing = self.add_runner(), self.add_runner()
         self.painting, self.detailing = self.add_runner(), self.add_runner()
+        self.analysing.failed.connect(self._drop_other_layer)
         self._warming = Runner(post)
         self._in_view: Region | None = None
         self._is_warm = self._has_warmed = False
@@ -152,7 +157,7 @@ class Workspace:
                 self.informed.emit(_APPROVED)
                 self.frame_changed.emit()
                 return
-            self.history.record((self.project, index))
+            self.history.record(State(self.project, index, self.layer.name))
             self.project = self.project.with_entry(index, after)
             self._show_frame(index, frame)
             if before.has_work and frame.source.grid != before.source.grid:
@@ -205,16 +210,22 @@ class Workspace:
             channel_indices(self.frame.image.channel_names, settings.channels)
         if (settings, model) != (spec.settings, spec.model):
             self.commit(self.project.with_layer(spec.with_method(settings, model)))
+            if self.frame and self.project.layer_on(self.entry, spec.name).is_approved:
+                self.informed.emit(_SETTINGS_REST)
 
     def adopt_recipe(self, layers: tuple[LayerSpec, ...]) -> None:
         """A recipe that names no layers is for the one that is being worked on."""
-        first, settings = layers[0], layers[0].settings
-        if [layer.name for layer in layers] != [DEFAULT_NAME]:
-            self.commit(self.project.with_recipe(layers), layer=first.name)
+        if [layer.name for layer in layers] == [DEFAULT_NAME]:
+            self.adopt(keeping_channels(layers[0].settings, self.settings), layers[0].model)
             return
-        if settings.channels == "all":  # which is what it says when it says nothing
-            settings = settings.replace(channels=self.settings.channels)
-        self.adopt(settings, first.model)
+        known = {layer.name: layer.settings for layer in self.project.layers}
+        if len(layers) == len(known) == 1:  # it takes the one layer's place, whatever its name
+            known = {layers[0].name: self.settings}
+        taken = tuple(
+            replace(x, settings=keeping_channels(x.settings, known.get(x.name, x.settings)))
+            for x in layers
+        )
+        self.commit(self.project.with_recipe(taken), layer=layers[0].name)
 
     def may_change(self, whole_image: bool) -> bool:
         """Whether the layer's mask, or those of all layers, may change. If not, say why."""
@@ -228,7 +239,7 @@ class Workspace:
 
     def commit(self, project: Project, layer: str | None = None) -> None:
         """Make a change that can be undone, and go on to work on `layer` if one is named."""
-        self.history.record((self.project, self.index), self.gesture)
+        self.history.record(State(self.project, self.index, self.layer.name), self.gesture)
         self._layer_name = layer or self._layer_name
         self.amend(keeping_models(self.project, project))
 
@@ -242,11 +253,10 @@ class Workspace:
             self._analyse()
 
     def undo(self, forward: bool = False) -> None:
-        if state := self.history.step(self.project, forward):
-            project, index = state
+        if state := self.history.step(State(self.project, self.index, self.layer.name), forward):
+            project, self.index, self._layer_name = state
             # Scenes that were opened since then stay in the list.
             added = self.project.entries[len(project.entries) :]
-            self.index = index
             self.amend(replace(project, entries=project.entries + added))
 
     def request(self) -> Request | None:
@@ -311,10 +321,21 @@ class Workspace:
             activity = "Segmenting" if self._is_warm else starting
             self.analysing.submit(activity, partial(self.analyst.analyse, request), self._show)
 
+    def _drop_other_layer(self, error: Exception) -> None:
+        """Its labels must not pass for those of a layer that could not be made."""
+        if self.outcome and self.outcome.request.layer_name != self.layer.name:
+            self.outcome = None
+            self.outcome_changed.emit()
+
     def _show(self, outcome: Outcome) -> None:
         self.outcome, self._is_warm = outcome, True
         self.warm_up()
         self.outcome_changed.emit()
+
+
+def keeping_channels(new: Settings, old: Settings) -> Settings:
+    """A recipe or a model that says nothing about channels says "all"."""
+    return new.replace(channels=old.channels) if new.channels == "all" else new
 
 
 def keeping_models(before: Project, after: Project) -> Project:

@@ -53,10 +53,9 @@ class Desk:
 
     def open(self, path, settings=None, **changes):
         from segapp.core.project import Project
-        from segapp.io.methods import load_method
+        from segapp.io.methods import load_layers
 
-        settings, model = load_method(settings, None)
-        method = Project(settings=settings.replace(**changes), model=model)
+        method = Project(layers=tuple(x.with_settings(**changes) for x in load_layers(settings)))
         return self.settled(self.window.files.document.open_images, [path], method)
 
     def close(self):

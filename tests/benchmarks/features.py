@@ -8,8 +8,7 @@ import numpy as np
 import psutil
 import tifffile
 
-from segapp.engine.editing import selections
-from segapp.workspace import exports
+from segapp.core.edits import Delete, Paint, Split
 from tests.benchmarks.common import nuclei, row, tissue, took
 from tests.benchmarks.desk import Desk
 
@@ -45,8 +44,8 @@ def _measure(desk, folder, side):
     note("Open 8 channels, regions", desk.open, eight)
     note("Open RGB, classes", desk.open, rgb, mode="classes", n_clusters=3)
     window.class_list.live.setChecked(True)
-    for window.corrections.class_id, y in (1, 60), (2, 150), (1, 90):
-        brush = partial(_assign, [(y, 100), (y, 140)], window.corrections.class_id)
+    for class_id, y in (1, 60), (2, 150), (1, 90):
+        brush = Paint(((0, y, 100), (0, y, 140)), radius=3, class_id=class_id)
         note("A stroke, learning classes", desk.settled, window.corrections.make, brush)
     window.class_list.live.setChecked(False)
     note("Open, objects", desk.open, grey, mode="objects")
@@ -58,16 +57,14 @@ def _measure(desk, folder, side):
     desk.settled(window.details.bring_forward, "Score")
 
     gestures = {
-        "split": lambda p, editor: editor.split(p),
-        "delete": lambda p, editor: editor.delete([p]),
-        "brush": lambda p, editor: editor.paint(
-            selections.brush(editor.pipeline, 0, [p, p + 20], 4), tuple(p)
-        ),
-        "wand": lambda p, editor: editor.paint(selections.wand(editor.pipeline, 0, p, 20), None),
+        "split": lambda y, x: Split(((0, y, x),)),
+        "delete": lambda y, x: Delete(((0, y, x),)),
+        "brush": lambda y, x: Paint(((0, y, x), (0, y + 20, x + 20)), radius=4),
+        "wand": lambda y, x: Paint(((0, y, x),), tool="wand", radius=20),
     }
 
     def median(measure, command, gesture, some):
-        return np.median([measure(command, partial(gesture, point)) for point in some])
+        return np.median([measure(command, gesture(*point)) for point in some])
 
     note(
         "Preview of a split",
@@ -86,12 +83,13 @@ def _measure(desk, folder, side):
             gesture,
             points[5 * i :][:5],
         )
-    earlier = workspace.entry.edits
+    earlier = workspace.image_layer.edits
     copies = tuple(
         replace(earlier[0], corner=(0, *np.minimum(p, side - 80).astype(int).tolist()))
         for p in points[30:1030]
     )
-    desk.settled(workspace.commit, workspace.project.with_entry(0, edits=earlier + copies))
+    entry = workspace.entry.with_work(workspace.layer.name, edits=earlier + copies)
+    desk.settled(workspace.commit_entry, entry)
     note(
         "Edit: split, after up to 1,000 edits",
         median,
@@ -106,22 +104,17 @@ def _measure(desk, folder, side):
         note(
             f"Export .{suffix}",
             desk.settled,
-            exports.export_mask,
-            workspace,
+            window.exports.mask,
             folder / f"mask.{suffix}",
         )
     desk.settled(window.details.bring_forward, "Score")
-    note("Export table", desk.settled, exports.export_table, workspace, folder / "table.csv")
-    note("Export figure", desk.settled, exports.export_figure, workspace, folder / "figure.png")
+    note("Export table", desk.settled, window.exports.table, folder / "table.csv")
+    note("Export figure", desk.settled, window.exports.figure, folder / "figure.png")
     note("Save project", desk.settled, window.files.document.save, folder / "a.segapp")
     note("Open project", desk.settled, window.files.document.open_project, folder / "a.segapp")
     note("Contact sheet", desk.settled, window.sheet.begin)
     window.sheet.reject()
     return figures
-
-
-def _assign(path, class_id, editor):
-    return editor.assign(selections.brush(editor.pipeline, 0, path, 3), class_id)
 
 
 def _memory(desk, folder):

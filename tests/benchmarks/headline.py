@@ -19,7 +19,7 @@ _RECIPE = (
 )
 _LAUNCH = """
 import os, sys
-from segapp.gui import canvas
+from segapp.gui.canvas import canvas
 paint = canvas.Canvas._paint_scale_bar
 canvas.Canvas._paint_scale_bar = lambda *arguments: (paint(*arguments), os._exit(0))
 from segapp.cli import start

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog
 
+from segapp.gui.commands import dialogs, files
 from segapp.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -29,6 +30,7 @@ class User:
         """Choose a menu item, answering its file dialog with `path`."""
         for name in ("getOpenFileName", "getSaveFileName"):
             self.monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), kind))
+        self.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
         menus = [item.menu() for item in self.window.menuBar().actions()]
         (item,) = (
             item
@@ -40,9 +42,24 @@ class User:
         item.trigger()
         self.wait()
 
+    def answer(self, *answers):
+        """To the next questions. Those that are not asked for stay in the list that is returned."""
+        remaining = list(answers)
+        for module in (files, dialogs):
+            self.monkeypatch.setattr(module, "ask", lambda *_: remaining.pop(0))
+        return remaining
+
     def open(self, path, **settings):
         self.workspace.change(**settings)
         self.menu("Open", path)
+
+    def choose(self, box, text):
+        """An entry of a list, as a click on it does."""
+        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+        self.wait()
 
     def press(self, widget):
         self.qtbot.mouseClick(widget, LEFT)
@@ -88,6 +105,11 @@ class User:
     def error(self):
         banner = self.window.banner
         return banner.text.text() if banner.isVisible() and banner.is_error else ""
+
+    @property
+    def note(self):
+        banner = self.window.banner
+        return banner.text.text() if banner.isVisible() and not banner.is_error else ""
 
     def leave(self):
         self.window.files.close()

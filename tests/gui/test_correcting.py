@@ -5,7 +5,7 @@ from PIL import Image as Picture
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
-from segapp.gui import dialogs, files
+from segapp.gui.commands import dialogs
 from tests.gui.conftest import LEFT
 from tests.pictures import CENTRES, discs, f1
 
@@ -27,13 +27,6 @@ def fixer(user, path):
     user.open(path, mode="objects", splitting=-4, diameter=32)
     assert user.labels.max() == 5
     return user
-
-
-def answer(user, *answers):
-    remaining = list(answers)
-    for module in (files, dialogs):
-        user.monkeypatch.setattr(module, "ask", lambda *_: remaining.pop(0))
-    return remaining
 
 
 def test_split_is_previewed_then_made_and_outlives_retuning(fixer):
@@ -113,7 +106,7 @@ def test_wand_and_snapping_brush_stop_at_edges(user, path):
 def test_one_region_gets_finer_or_coarser(user, path):
     user.open(path, n_clusters=6)
     before = user.labels
-    user.press(user.window.tools.widgetForAction(user.window.tools.choices["Finer"]))
+    user.press(user.window.tools.widgetForAction(user.window.commands.named("Finer")))
     user.drag(TWIN)
     rest = before != before[TWIN]
     assert user.labels[TWIN] != user.labels[CENTRES[0]]
@@ -160,12 +153,12 @@ def test_a_mask_of_another_size_changes_nothing(fixer, tmp_path):
     tifffile.imwrite(tmp_path / "m.tif", TRUTH[1:])
     fixer.menu("Start from a mask", tmp_path / "m.tif")
     assert "167 x 176" in fixer.error
-    assert not fixer.workspace.entry.edits
+    assert not fixer.workspace.image_layer.edits
 
 
 def test_unsaved_work_is_asked_about(fixer, path, tmp_path):
     fixer.drag(TWIN, modifiers=CTRL)
-    remaining = answer(fixer, ANSWER.Cancel, ANSWER.Cancel, ANSWER.Save)
+    remaining = fixer.answer(ANSWER.Cancel, ANSWER.Cancel, ANSWER.Save)
     fixer.menu("Open", path)
     fixer.menu("Quit")
     assert fixer.window.isVisible()
@@ -193,7 +186,7 @@ def test_work_is_offered_again_after_a_crash(new_user, path):
     second = new_user()
     assert not second.window.files.offer_recovery()  # its owner is alive
     first.window.files._lock.unlock()
-    answer(second, ANSWER.Open)
+    second.answer(ANSWER.Open)
     assert second.window.files.offer_recovery()
     second.wait()
     assert np.array_equal(second.labels, first.labels)
@@ -211,7 +204,7 @@ def test_a_moved_image_is_found_and_a_changed_one_reported(fixer, path, tmp_path
     assert fixer.workspace.entry.source.path == moved
     assert np.array_equal(fixer.labels, labels)
     tifffile.imwrite(path, GREY + 1)
-    answer(fixer, ANSWER.No)
+    fixer.answer(ANSWER.No)
     fixer.window.files.open(tmp_path / "work/a.segapp")
     fixer.wait()
     assert "has changed" in fixer.error

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 from scipy.ndimage import distance_transform_edt
 
 import segapp
-from segapp.batch import slides
+from segapp.analysis import frame as frames
 from segapp.io.samples import sample_images
 from tests.batch.test_command import rows
 from tests.gui.conftest import LEFT
@@ -141,7 +141,7 @@ def test_a_folder_is_run_reviewed_corrected_and_run_again(user, tmp_path):
 
 
 def test_sliders_act_on_the_visible_part_of_a_slide(user, tmp_path, monkeypatch):
-    monkeypatch.setattr(slides, "_MOST_PIXELS", 1_000_000)
+    monkeypatch.setattr(frames, "_MOST_PIXELS", 1_000_000)
     array = np.tile(crowd(700), (3, 4))
     user.open(written(tmp_path / "a.tif", array, tile=(256, 256)), mode="objects")
     assert "in the marked part" in user.window.status.summary.text()
@@ -157,7 +157,7 @@ def test_sliders_act_on_the_visible_part_of_a_slide(user, tmp_path, monkeypatch)
 
 
 def test_the_classes_of_a_slide_can_be_tuned(user, tmp_path, monkeypatch):
-    monkeypatch.setattr(slides, "_MOST_PIXELS", 100_000)
+    monkeypatch.setattr(frames, "_MOST_PIXELS", 100_000)
     user.open(written(tmp_path / "a.tif", np.tile(phases()[0], (4, 4))), mode="classes")
     control = user.window.settings_panel.controls["n_clusters"]
     assert control.isVisible()

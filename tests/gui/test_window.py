@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent
 
 import segapp
 from segapp.engine import pipeline
-from segapp.gui.dialogs import recent_paths
+from segapp.gui.commands.dialogs import recent_paths
 from tests.gui.conftest import LEFT, PLAIN
 from tests.pictures import CENTRES, discs
 

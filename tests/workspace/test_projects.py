@@ -17,9 +17,10 @@ from hypothesis import strategies as st
 
 import segapp
 from segapp.cli import main
+from segapp.core import edits
+from segapp.core.layer import LayerSpec
+from segapp.core.patched import sample_plane
 from segapp.core.project import Project
-from segapp.engine.editing import selections
-from segapp.engine.editing.corrected import Corrected
 from segapp.io.projects import load_project
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.document import Document
@@ -45,7 +46,8 @@ class Desk:
     @property
     def labels(self):
         outcome = self.workspace.outcome
-        shown = outcome.numbering[outcome.working][0]
+        rows, columns = map(np.arange, outcome.result.labels.shape)
+        shown = outcome.result.numbering[sample_plane(outcome.shown.plane(0), rows, columns)]
         assert np.array_equal(shown, outcome.result.labels), "the window and exports disagree"
         return shown
 
@@ -63,18 +65,23 @@ def image(tmp_path, monkeypatch):
     return tmp_path / "a.tif"
 
 
-POINTS = st.lists(st.tuples(st.floats(-5, 95), st.floats(-5, 95)), min_size=2, max_size=3)
+def of_mode(mode):
+    return Project(layers=(LayerSpec(settings=segapp.Settings(mode=mode)),))
+
+
+PLACES = st.floats(-5, 95)
+POINTS = st.lists(st.tuples(st.just(0.5), PLACES, PLACES), min_size=2, max_size=3).map(tuple)
 GESTURES = {
-    "split": lambda e, p: e.split(p[0]),
-    "line": lambda e, p: e.split_along(p),
-    "join": lambda e, p: e.join(p),
-    "delete": lambda e, p: e.delete(p),
-    "add": lambda e, p: e.add(p[0]),
-    "finer": lambda e, p: e.finer(p[0]),
-    "coarser": lambda e, p: e.coarser(p[0]),
-    "brush": lambda e, p: e.paint(selections.brush(e.pipeline, 0, p, 3), p[0]),
-    "snap": lambda e, p: e.paint(selections.snapping_brush(e.pipeline, 0, p, 2), None),
-    "erase": lambda e, p: e.erase(selections.brush(e.pipeline, 0, p, 2)),
+    "split": lambda p: edits.Split(p[:1]),
+    "line": edits.Split,
+    "join": lambda p: edits.Join(p, is_path=True),
+    "delete": edits.Delete,
+    "add": lambda p: edits.Add(p[:1]),
+    "finer": lambda p: edits.Split(p[:1], leeway=3),
+    "coarser": lambda p: edits.JoinNeighbour(p[:1]),
+    "brush": lambda p: edits.Paint(p, radius=3),
+    "snap": lambda p: edits.Paint(p, tool="snapping brush", radius=2),
+    "erase": lambda p: edits.Paint(p, radius=2, erases=True),
 }
 CHANGES = [
     {"splitting": 2},
@@ -96,12 +103,12 @@ def test_any_history_saves_reopens_and_undoes_to_the_same_mask(image, mode, step
     path = image.with_suffix(".segapp")
     with Desk() as desk:
         workspace, document = desk.workspace, desk.document
-        desk.do(document.open_images, [image], Project(settings=segapp.Settings(mode=mode)))
+        desk.do(document.open_images, [image], of_mode(mode))
         masks = {}  # by depth of history
         for name, argument in steps:
             before = masks[len(workspace.history.past)] = desk.labels
             if name in GESTURES:
-                desk.do(desk.corrections.make, lambda e, n=name, p=argument: GESTURES[n](e, p))
+                desk.do(desk.corrections.make, GESTURES[name](argument))
             elif name == "change":
                 desk.do(workspace.change, **argument)
                 assert_fixed_pixels_hold(workspace, before, desk.labels)
@@ -120,9 +127,10 @@ def test_any_history_saves_reopens_and_undoes_to_the_same_mask(image, mode, step
 
 
 def assert_fixed_pixels_hold(workspace, before, after):
-    pinned = Corrected(np.ones((1, *before.shape), np.int32), "regions")
-    pinned.follow(workspace.entry.edits)
-    is_fixed = pinned.labels[0] != 1
+    is_fixed = np.zeros((1, *before.shape), bool)
+    for edit in workspace.image_layer.edits:
+        is_fixed[edit.box] |= edit.pins.unpack() != edits.UNTOUCHED
+    is_fixed = is_fixed[0]
     pairs = set(zip(before[is_fixed], after[is_fixed], strict=True))
     assert len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
     assert not np.isin(after[~is_fixed], np.setdiff1d(after[is_fixed], 0)).any()
@@ -131,10 +139,8 @@ def assert_fixed_pixels_hold(workspace, before, after):
 @pytest.fixture
 def project(image):
     with Desk() as desk:
-        desk.do(
-            desk.document.open_images, [image], Project(settings=segapp.Settings(mode="objects"))
-        )
-        desk.do(desk.corrections.make, lambda editor: editor.delete([(12, 12)]))
+        desk.do(desk.document.open_images, [image], of_mode("objects"))
+        desk.do(desk.corrections.make, edits.Delete(((0, 12, 12),)))
         desk.do(desk.document.save, image.with_suffix(".segapp"))
     return image.with_suffix(".segapp")
 
@@ -147,6 +153,24 @@ def test_a_deleted_object_leaves_no_rim_when_more_is_detected(project):
         assert desk.labels.max() == count == 8
 
 
+def test_an_outcome_stays_as_it_was_after_later_edits(project):
+    with Desk() as desk:
+        desk.do(desk.document.open_project, project)
+        outcome, grid = desk.workspace.outcome, np.arange(90) + 0.5
+
+        def seen():
+            drawn = [overlay.draw(grid, grid).tolist() for overlay in outcome.overlays]
+            labels = [outcome.label_at(0, (45, x)) for x in range(90)]
+            return drawn, labels, outcome.colours.tolist(), outcome.summary
+
+        before = seen()
+        desk.do(desk.corrections.make, edits.Paint(((0, 45, 0), (0, 45, 89)), radius=9))
+        assert len(np.unique(desk.labels[45])) == 1
+        for _ in range(2):
+            assert seen() == before
+            desk.do(desk.workspace.undo)
+
+
 def test_a_class_model_of_format_1_gives_the_labels_that_it_was_taught():
     array, truth = phases(seed=1)
     labels = segapp.segment(array, model=STORED / "format_1.segmodel").labels
@@ -157,12 +181,8 @@ def test_format_1_opens_whole_with_its_stored_pixels():
     with Desk() as desk:
         desk.do(desk.document.open_project, STORED / "format_1.segapp")
         assert np.array_equal(desk.labels, tifffile.imread(STORED / "format_1_masks.tif"))
-        entry = desk.workspace.entry
-        assert (len(entry.edits), len(entry.area), desk.workspace.project.class_names) == (
-            2,
-            1,
-            ("µ",),
-        )
+        layer, area = desk.workspace.image_layer, desk.workspace.entry.area
+        assert (len(layer.edits), len(area), layer.spec.class_names) == (2, 1, ("µ",))
         assert not np.array_equal(desk.workspace.outcome.result.pipeline.labels[0], desk.labels)
 
 
@@ -199,9 +219,11 @@ def test_a_kill_during_a_save_loses_nothing_saved_before(project):
     script = (
         "import sys, pathlib, dataclasses, numpy; from segapp.io.projects import *\n"
         "path = pathlib.Path(sys.argv[1]); project = load_project(path)\n"
-        "noise = numpy.random.default_rng(0).integers(0, 99, (1, 3000, 3000), 'i1')\n"
-        "edit = dataclasses.replace(project.entries[0].edits[0], pins=noise)\n"
-        "save_project(path, project.with_entry(0, edits=(edit,) * 100))"
+        "from segapp.core.labels import PackedLabels\n"
+        "noise = numpy.random.default_rng(0).integers(0, 99, (1, 1500, 1500), 'i1')\n"
+        "entry, pins = project.entries[0], PackedLabels.of(noise)\n"
+        "edits = [dataclasses.replace(entry.work['objects'].edits[0], pins=pins)] * 100\n"
+        "save_project(path, project.with_entry(0, entry.with_work('objects', edits=edits)))"
     )
     before = project.read_bytes()
     with subprocess.Popen([sys.executable, "-c", script, project]) as process:
@@ -210,4 +232,4 @@ def test_a_kill_during_a_save_loses_nothing_saved_before(project):
             time.sleep(0.002)
         process.kill()
     assert project.read_bytes() == before
-    assert len(load_project(project).entries[0].edits) == 1
+    assert len(load_project(project).entries[0].work["objects"].edits) == 1

@@ -1,1 +1,1 @@
-"""The tabs under the image, each a module with a `Tab`."""
+"""The tabs under the image: `details` holds them, and each is a module with a `Tab`."""

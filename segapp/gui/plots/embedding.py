@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QSpinBox
 
-from segapp.gui.details import Detail
+from segapp.gui.plots.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import MARK
 from segapp.gui.widgets import column, label, row

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from segapp.engine.spectral.ncut import FiedlerSweep
-from segapp.gui.details import Detail
+from segapp.gui.plots.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT, MARK
 from segapp.gui.widgets import row

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from segapp.engine.measure.scores import THRESHOLDS
-from segapp.gui.details import Detail
+from segapp.gui.plots.details import Detail
 from segapp.gui.widgets import column, holder, label, row
 from segapp.render.views import ERROR_COLOURS
 from segapp.workspace.outcome import Outcome

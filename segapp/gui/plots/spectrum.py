@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from segapp.gui.details import Detail
+from segapp.gui.plots.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT, MARK
 from segapp.gui.widgets import column
@@ -33,7 +33,7 @@ class Tab(Detail):
         self.used.setData(numbers[:used], data.values[:used])
         self._unused.setData(numbers[used:], data.values[used:])
         self.gap.setValue(data.gap + 0.5)
-        is_objects = self.workspace.settings.mode == "objects"
+        is_objects = self.workspace.settings.traits.has_background
         self.gap.setVisible(not is_objects)
         self.plot.caption.setText(
             "Lowest eigenvalues: each separate clump of objects adds a 0."
@@ -42,5 +42,5 @@ class Tab(Detail):
         )
 
     def _choose(self, point: QPointF) -> None:
-        if self.workspace.settings.mode != "objects":
+        if not self.workspace.settings.traits.has_background:
             self.workspace.change(method="kmeans", embedding_dim=min(max(1, round(point.x())), 500))

@@ -17,7 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QComboBox, QHeaderView, QTableView
 
 from segapp.core.arrays import Array
-from segapp.gui.details import Detail
+from segapp.gui.plots.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import ACCENT
 from segapp.gui.widgets import column, holder, row
@@ -167,5 +167,5 @@ class Tab(Detail):
         self.canvas.set_overlays(
             "highlight", [highlight_overlay(self.data.labels[self.workspace.z], [label])]
         )
-        if self.workspace.settings.mode != "classes":
+        if self.workspace.settings.traits.are_instances:
             self.canvas.reveal(QPointF(x, y))

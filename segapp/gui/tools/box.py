@@ -4,17 +4,21 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QSpinBox, QToolBar
 
-from segapp.gui.canvas import Canvas
+from segapp.core.edits import Delete
+from segapp.core.settings import TRAITS, Traits
+from segapp.gui.canvas.canvas import Canvas
+from segapp.gui.commands.command import Actions, Command, Items
 from segapp.gui.tools import marking, objects, painting
 from segapp.gui.tools.path import PathTool
 from segapp.gui.widgets import tip
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.workspace import Workspace
 
-_ALL, _PARTS = ("regions", "objects", "classes"), ("regions", "objects")
+_ALL = tuple(TRAITS.values())
+_PARTS = tuple(traits for traits in _ALL if traits.are_instances)
+_OBJECTS, _REGIONS, _CLASSES = (TRAITS["objects"],), (TRAITS["regions"],), (TRAITS["classes"],)
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class ToolChoice:
     name: str
     key: str
     kind: type[PathTool] | None
-    modes: tuple[str, ...]
+    suits: tuple[Traits, ...]
     help: str
 
 
@@ -36,14 +40,14 @@ TOOLS = (
         "Click to cut where the preview shows, or draw the cut.",
     ),
     ToolChoice("Join", "J", objects.Join, _PARTS, "Click two, or drag across several."),
-    ToolChoice("Add", "N", objects.Add, ("objects",), "Click an object that was missed."),
+    ToolChoice("Add", "N", objects.Add, _OBJECTS, "Click an object that was missed."),
     ToolChoice("Delete", "X", objects.Delete, _PARTS, "Click one, or drag across several."),
-    ToolChoice("Finer", "+", objects.Finer, ("regions",), "Click to divide one region further."),
+    ToolChoice("Finer", "+", objects.Finer, _REGIONS, "Click to divide one region further."),
     ToolChoice(
         "Coarser", "-", objects.Coarser, _PARTS, "Click to join one with its likest neighbour."
     ),
     ToolChoice(
-        "Assign", "G", objects.Assign, ("classes",), "Click a patch to put it in the chosen class."
+        "Assign", "G", objects.Assign, _CLASSES, "Click a patch to put it in the chosen class."
     ),
     ToolChoice(
         "Wand", "W", painting.Wand, _ALL, "Press and drag: the selection grows, and stops at edges."
@@ -65,7 +69,7 @@ TOOLS = (
     ToolChoice(
         "Eraser", "E", painting.Eraser, _ALL, "Erase pixels; among classes, take strokes back."
     ),
-    ToolChoice("Diameter", "L", marking.Diameter, ("objects",), "Drag across a typical object."),
+    ToolChoice("Diameter", "L", marking.Diameter, _OBJECTS, "Drag across a typical object."),
     ToolChoice(
         "Analyse",
         "I",
@@ -84,9 +88,12 @@ TOOLS = (
 
 
 class ToolBox(QToolBar):
-    def __init__(self, workspace: Workspace, corrections: Corrections, canvas: Canvas) -> None:
+    def __init__(
+        self, workspace: Workspace, corrections: Corrections, canvas: Canvas, actions: Actions
+    ) -> None:
         super().__init__("Tools", movable=False)
         self._workspace, self._corrections, self._canvas = workspace, corrections, canvas
+        self._actions = actions
         self._pixel: tuple[int, int] | None = None
         self.toggleViewAction().setVisible(False)
         self.setStyleSheet(
@@ -98,30 +105,39 @@ class ToolBox(QToolBar):
         self.size_box.setToolTip(tip("Width of the brushes and the eraser; [ and ] change it."))
         self.size_box.valueChanged.connect(self._resize_brush)
         self.size_box.setValue(7)
-        self.choices: dict[str, QAction] = {}
-        group = QActionGroup(self)
-        for tool in TOOLS:
-            item = self.choices[tool.name] = group.addAction(tool.name)
-            item.setCheckable(True)
-            item.setShortcut(tool.key)
-            item.setToolTip(tip(f"{tool.help} ({tool.key})"))
-            item.triggered.connect(partial(self._choose, tool))
+        self._chosen = TOOLS[0]
+        choices = [self._command(tool) for tool in TOOLS]
+        self.commands: Items = [
+            *choices,
+            None,
+            Command("Smaller brush", partial(self.scale_brush, 0.75), "["),
+            Command("Larger brush", partial(self.scale_brush, 1.33), "]"),
+        ]
+        for tool, command in zip(TOOLS, choices, strict=True):
             if tool.name in ("Split", "Wand", "Diameter"):
                 self.addSeparator()
-            self.addAction(item)
+            self.addAction(actions.of(command))
             if tool.name == "Eraser":
                 self.addWidget(self.size_box)
-        self.choices["Move"].setChecked(True)
         corrections.previewed.connect(partial(canvas.set_overlays, "preview"))
         canvas.pointed.connect(self._note_pointer)
         canvas.clicked.connect(self._delete_on_control_click)
         workspace.project_changed.connect(self._follow_mode)
-        self._follow_mode()
+
+    def _command(self, tool: ToolChoice) -> Command:
+        return Command(
+            tool.name,
+            partial(self._choose, tool),
+            tool.key,
+            shown=lambda: self._workspace.settings.traits in tool.suits,
+            checked=lambda: self._chosen is tool,
+            help=tool.help,
+        )
 
     def delete_pointed(self) -> None:
-        if self._pixel and self._workspace.settings.mode in _PARTS:
-            point = self._pixel[0] + 0.5, self._pixel[1] + 0.5
-            self._corrections.make(lambda editor: editor.delete([point]))
+        if self._pixel and self._workspace.settings.traits.are_instances:
+            y, x = self._pixel
+            self._corrections.make(Delete(((self._workspace.z + 0.5, y + 0.5, x + 0.5),)))
 
     def scale_brush(self, factor: float) -> None:
         size = self.size_box.value()
@@ -134,6 +150,7 @@ class ToolBox(QToolBar):
         self._canvas.update()
 
     def _choose(self, tool: ToolChoice) -> None:
+        self._chosen = tool
         self._canvas.set_tool(tool.kind(self._workspace, self._corrections) if tool.kind else None)
         self._canvas.setFocus()
 
@@ -148,8 +165,6 @@ class ToolBox(QToolBar):
             self.delete_pointed()
 
     def _follow_mode(self) -> None:
-        for tool in TOOLS:
-            item, fits = self.choices[tool.name], self._workspace.settings.mode in tool.modes
-            if item.isChecked() and not fits:
-                self.choices["Move"].trigger()
-            item.setVisible(fits)
+        if self._workspace.settings.traits not in self._chosen.suits:
+            self._choose(TOOLS[0])
+            self._actions.refresh()

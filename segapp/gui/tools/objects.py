@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from segapp.core.edits import Point
+from segapp.core import edits
+from segapp.core.edits import Gesture, Point
 from segapp.gui.tools.path import PathTool, as_point, as_qt
 from segapp.gui.widgets import thin_pen
-from segapp.workspace.corrections import Gesture
 
 
 class PreviewingTool(PathTool):
@@ -26,31 +26,31 @@ class Split(PreviewingTool):
     otherwise = "To split, click inside an object, or draw a line right across it."
 
     def gesture(self, path: list[Point]) -> Gesture:
-        return lambda editor: editor.split_along(path) if len(path) > 1 else editor.split(path[0])
+        return edits.Split(self.voxels(path))
 
 
 class Finer(PreviewingTool):
     def gesture(self, path: list[Point]) -> Gesture:
-        return lambda editor: editor.finer(path[0])
+        return edits.Split(self.voxels(path[:1]), leeway=3)
 
 
 class Coarser(PreviewingTool):
     otherwise = "It touches nothing that it could be joined with."
 
     def gesture(self, path: list[Point]) -> Gesture:
-        return lambda editor: editor.coarser(path[0])
+        return edits.JoinNeighbour(self.voxels(path[:1]))
 
 
 class Add(PreviewingTool):
     otherwise = "To add an object, click on one that has no label."
 
     def gesture(self, path: list[Point]) -> Gesture:
-        return lambda editor: editor.add(path[0])
+        return edits.Add(self.voxels(path[:1]))
 
 
 class Delete(PreviewingTool):
     def gesture(self, path: list[Point]) -> Gesture:
-        return lambda editor: editor.delete(path)
+        return edits.Delete(self.voxels(path))
 
 
 class Assign(PreviewingTool):
@@ -59,7 +59,7 @@ class Assign(PreviewingTool):
 
     def gesture(self, path: list[Point]) -> Gesture:
         class_id = self.corrections.class_id
-        return lambda editor: editor.assign(editor.patch_at(path[0]), class_id)
+        return edits.Paint(self.voxels(path[:1]), tool="patch", class_id=class_id)
 
 
 class Join(PreviewingTool):
@@ -70,7 +70,7 @@ class Join(PreviewingTool):
 
     def gesture(self, path: list[Point]) -> Gesture:
         points = [self._first, *path] if self._first and len(path) == 1 else path
-        return lambda editor: editor.join(points, between=len(path) > 1)
+        return edits.Join(self.voxels(points), is_path=len(path) > 1)
 
     def finish(self, path: list[Point]) -> None:
         if len(path) == 1 and self._first is None:

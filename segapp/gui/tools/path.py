@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from segapp.core.edits import Point
-from segapp.gui.tools.tool import Tool
+from segapp.core.edits import Point, Voxel
+from segapp.gui.canvas.tool import Tool
 from segapp.gui.widgets import thin_pen
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.workspace import Workspace
@@ -31,6 +31,10 @@ class PathTool(Tool):
     def finish(self, path: list[Point]) -> None:
         """A click is a path of one point."""
         raise NotImplementedError
+
+    def voxels(self, path: list[Point]) -> tuple[Voxel, ...]:
+        """In the plane on show."""
+        return tuple((self.workspace.z + 0.5, y, x) for y, x in path)
 
     def leave(self) -> None:
         self.corrections.preview(None)

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from segapp.gui.canvas import Canvas
+from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.widgets import column, holder, label
 from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import is_plottable

@@ -18,12 +18,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from segapp.core.edits import Outline
-from segapp.gui.tools.tool import Tool
+from segapp.gui.canvas.tool import Tool
 from segapp.gui.widgets import as_image, thin_pen
 from segapp.render.display import Pixels
 from segapp.render.overlays import Overlay
 from segapp.render.scale_bar import scale_bar
-from segapp.workspace.analysis import Pictures
+from segapp.workspace.analyst import Pictures
 from segapp.workspace.frame import Region
 
 _MOST_SAMPLES = 2_500_000  # of an overlay; a larger screen shows it enlarged, to stay fluid
@@ -45,6 +45,7 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(240, 160)
         self.setAccessibleName("Image")
+        self.setObjectName("canvas")
         self.tool: Tool | None = None
         self.side_by_side = False
         self.pixel_size_um: float | None = None
@@ -60,7 +61,7 @@ class Canvas(QWidget):
             "preview": [],
         }
         self._drawn: dict[str, tuple[object, list[Pixels]]] = {}
-        self._hidden = False
+        self.is_overlay_hidden = False
         self._zoom: float | None = None  # None keeps the whole image in view
         self._centre = QPointF()
         self._grabbed: QPointF | None = None
@@ -81,8 +82,8 @@ class Canvas(QWidget):
             self._drawn.pop(slot, None)
             self.update()
 
-    def hide_overlay(self, hidden: bool) -> None:
-        self._hidden = hidden
+    def toggle_overlay(self) -> None:
+        self.is_overlay_hidden = not self.is_overlay_hidden
         self.update()
 
     def set_tool(self, tool: Tool | None) -> None:
@@ -157,7 +158,7 @@ class Canvas(QWidget):
                 painter.setTransform(self._transform(pane))
                 self._paint_pictures(painter, area)
             covered = area.intersected(_as_rect(self.region))
-            for slot in () if self._hidden or covered.isEmpty() else self._overlays:
+            for slot in () if self.is_overlay_hidden or covered.isEmpty() else self._overlays:
                 for pixels in self._draw(slot, covered):
                     painter.drawImage(covered, as_image(pixels))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -16,6 +16,7 @@ class Banner(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.text, self.is_error = label(wrap=True), False
+        self._lasts_until_result = False
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -27,9 +28,20 @@ class Banner(QFrame):
         self.hide()
         workspace.failed.connect(self.show_error)
         workspace.informed.connect(self.show_note)
-        workspace.frame_changed.connect(
-            lambda: self.setVisible(self.isVisible() and not self.is_error)
-        )
+        workspace.frame_changed.connect(self._hide_error)
+        workspace.analysing.failed.connect(self._await_result)
+        workspace.outcome_changed.connect(self._note_result)
+
+    def _hide_error(self) -> None:
+        if self.is_error:
+            self.hide()
+
+    def _await_result(self, error: Exception) -> None:
+        self._lasts_until_result = True
+
+    def _note_result(self) -> None:
+        if self._lasts_until_result:
+            self._hide_error()
 
     def float_over(self, widget: QWidget) -> None:
         self.setParent(widget)
@@ -62,7 +74,7 @@ class Banner(QFrame):
         self._expiry.start(3000 + 50 * len(text))
 
     def _show(self, text: str, is_error: bool) -> None:
-        self.is_error = is_error
+        self.is_error, self._lasts_until_result = is_error, False
         self.text.setText(text)
         self.setStyleSheet(
             f"* {{background: {'#b3261e' if is_error else '#1f5fbf'}; color: white}}"

@@ -1,13 +1,13 @@
 """The images of a project, with thumbnails and status."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListView, QWidget
 
-from segapp.gui.widgets import as_image, button, column, row, tip
+from segapp.gui.commands.command import Actions, button_for
+from segapp.gui.widgets import as_image, column, row, tip
 from segapp.workspace.review import THUMBNAIL, Review
 from segapp.workspace.workspace import Workspace
 
@@ -31,8 +31,7 @@ class _Model(QAbstractListModel):
         entry = entries[self.order[index.row()]]
         source = entry.source
         if role == _ROLE.DisplayRole:
-            scene = f" #{source.scene}" if source.scene else ""
-            return f"{source.path.name}{scene}\n{self._review.status(entry)}"
+            return f"{self._review.title(source)}\n{self._review.status(entry)}"
         if role == _ROLE.ToolTipRole:
             return tip(f"{source.path}\n{self._review.message(entry)}".strip())
         if role == _ROLE.DecorationRole:
@@ -49,7 +48,7 @@ class _Model(QAbstractListModel):
 
 
 class ImageList(QWidget):
-    def __init__(self, workspace: Workspace, review: Review, run_all: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, review: Review, actions: Actions) -> None:
         super().__init__()
         self._workspace, self._review, self._model = workspace, review, _Model(workspace, review)
         self.view = QListView(uniformItemSizes=True)
@@ -58,11 +57,10 @@ class ImageList(QWidget):
         self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.setModel(self._model)
-        self.run = button("Run all…", run_all, "Write masks and tables for every image.")
-        self.approve = button(
-            "Approve", review.approve, "Mark this image as right, and go on. (Ctrl+Return)"
-        )
-        self.setLayout(column(self.view, row(self.run, self.approve, margin=4)))
+        self.run = button_for(actions.named("Run all images"), "Run all…")
+        self.approve = button_for(actions.named("Approve image"), "Approve")
+        self.reopen = button_for(actions.named("Reopen image"), "Reopen")
+        self.setLayout(column(self.view, row(self.run, None, self.approve, self.reopen, margin=4)))
         self.view.selectionModel().currentChanged.connect(self._go)
         self._is_updating = False
         self._selected_for: object = None

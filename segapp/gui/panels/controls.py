@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from segapp.core.errors import SettingsError
 from segapp.core.fields import AUTO, Choice, Field, Number
 from segapp.core.settings import Settings, flag
 from segapp.core.volume import channel_indices
@@ -164,11 +165,15 @@ class ChannelsControl(Control):
             self.menu.addAction(literal(name)).setCheckable(True)
 
     def show_value(self, chosen: Any, used: Any) -> None:
-        indices = channel_indices(self.names, chosen) if self.names else ()
+        try:
+            indices = channel_indices(self.names, chosen)
+        except SettingsError:
+            indices, text = (), f"Not here: {', '.join(map(str, chosen))}"
+        else:
+            names = [self.names[index] for index in used or indices]
+            text = "All" if len(names) == len(self.names) else ", ".join(names)
         for index, item in enumerate(self.menu.actions()):
             item.setChecked(index in indices)
-        shown = used or indices
-        text = "All" if len(shown) == len(self.names) else ", ".join(self.names[i] for i in shown)
         self.button.setText(
             literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 170))
         )

@@ -8,22 +8,20 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QTimer
 from PySide6.QtWidgets import QMessageBox
 
-from segapp.core.model import Model
+from segapp.core.layer import LayerSpec
 from segapp.core.project import Project
-from segapp.core.settings import Settings
-from segapp.gui.dialogs import Dialogs, remember
-from segapp.gui.widgets import ask
+from segapp.gui.commands.dialogs import IMAGE_PATTERNS, Dialogs, remember
+from segapp.gui.widgets import Answer, ask
 from segapp.io import models, projects
 from segapp.io.atomic import make_folder
-from segapp.io.methods import load_method
-from segapp.io.opening import SUFFIXES, ZARR_MARKERS
+from segapp.io.methods import load_layers
 from segapp.io.samples import sample_images
-from segapp.workspace.document import Document
+from segapp.io.verifying import ChangedImage, MissingImage, accepting_change, relocated
+from segapp.workspace.document import ChangedProject, Document
 from segapp.workspace.workspace import Workspace
 
 _ANSWER = QMessageBox.StandardButton
-_PATTERNS = " ".join([*(f"*{s} *{s.upper()}" for s in SUFFIXES), *ZARR_MARKERS])
-IMAGE_FILTER = f"Images ({_PATTERNS})"
+_SAVE_AS, _REPLACE = "Save under another name…", "Replace it"
 PROJECT_FILTER = f"Project (*{projects.SUFFIX})"
 
 
@@ -40,7 +38,7 @@ class FileCommands:
         workspace.project_changed.connect(self._schedule_backup)
         workspace.started.connect(self._remember)
         workspace.loading.failed.connect(self._offer_remedy)
-        workspace.writing.failed.connect(lambda _: self._stop_waiting())
+        workspace.writing.failed.connect(self._offer_other_save)
         self.document.changed.connect(self._go_on)
 
     def open(self, *paths: Path, method: Project | None = None) -> None:
@@ -62,13 +60,13 @@ class FileCommands:
     def open_with(self, name: Path | str, *paths: Path) -> None:
         """Take up a recipe, a model or a preset, and open any images with it."""
 
-        def use(loaded: tuple[Settings, Model | None]) -> None:
+        def use(layers: tuple[LayerSpec, ...]) -> None:
             if paths:
-                self.open(*paths, method=Project().with_method(*loaded))
+                self.open(*paths, method=Project(layers=layers))
             else:
-                self._workspace.adopt(*loaded)
+                self._workspace.adopt_recipe(layers)
 
-        load = partial(load_method, name, None)
+        load = partial(load_layers, name)
         self._workspace.loading.submit(f"Loading {Path(name).name}", load, use)
 
     def open_sample(self, name: str) -> None:
@@ -76,7 +74,7 @@ class FileCommands:
         self.open_with(path.with_suffix(".toml"), path)
 
     def choose(self, preset: str | None = None) -> None:
-        kinds = f"Images and projects ({_PATTERNS} *{projects.SUFFIX})", "All files (*)"
+        kinds = f"Images and projects ({IMAGE_PATTERNS} *{projects.SUFFIX})", "All files (*)"
         if path := self._dialogs.to_open("Open", *kinds):
             if preset:
                 self.open_with(preset, path)
@@ -106,7 +104,7 @@ class FileCommands:
 
     def unless_work_is_lost(self, go_on: Callable[[], object]) -> None:
         """Go on at once, or once the work is saved or given up, or not at all."""
-        answer: int = _ANSWER.Discard
+        answer: Answer = _ANSWER.Discard
         if self.document.has_unsaved_work:
             question = "Save your work as a project first?"
             answer = ask(
@@ -165,21 +163,32 @@ class FileCommands:
         go_on, self._after_saving = self._after_saving, None
         return go_on
 
+    def _offer_other_save(self, error: Exception) -> None:
+        """What waits for a save goes on waiting only if there is another try."""
+        if isinstance(error, ChangedProject):
+            question = f"{error} Replacing it loses what was saved there."
+            answer = ask(self._dialogs.parent, question, _SAVE_AS, _REPLACE, _ANSWER.Cancel)
+            if answer == _REPLACE:
+                self.document.save(error.path, replacing=True)
+                return
+            if answer == _SAVE_AS and self.save(ask_name=True):
+                return
+        self._stop_waiting()
+
     def _offer_remedy(self, error: Exception) -> None:
         """Find a moved image again, or go on with a changed one."""
         awaited, self.document.awaited = self.document.awaited, None
         project = awaited[0] if awaited else self._workspace.project
-        if isinstance(error, projects.MissingImage):
-            found = self._dialogs.to_open(f"Where is {error.path.name} now?", IMAGE_FILTER)
+        if isinstance(error, MissingImage):
+            found = self._dialogs.to_open(
+                f"Where is {error.path.name} now?", f"Images ({IMAGE_PATTERNS})"
+            )
             if found is None:
                 return
-            project = projects.relocated(project, found.parent, found)
-        elif isinstance(error, projects.ChangedImage) and self._dialogs.confirm(
-            f"{error} Use it anyway?"
-        ):
+            project = relocated(project, found.parent, found)
+        elif isinstance(error, ChangedImage) and self._dialogs.confirm(f"{error} Use it anyway?"):
             entries = (
-                replace(e, fingerprint="") if e.source.path == error.path else e
-                for e in project.entries
+                accepting_change(e) if e.source.path == error.path else e for e in project.entries
             )
             project = replace(project, entries=tuple(entries))
         else:

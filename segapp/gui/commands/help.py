@@ -2,12 +2,11 @@
 
 import html
 
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from segapp.core.version import __version__
+from segapp.gui.commands.command import Command
 from segapp.gui.log import log_path
-from segapp.gui.tools.box import TOOLS
 from segapp.gui.widgets import column
 
 GUIDE = """
@@ -22,7 +21,12 @@ The <b>Table</b> tab has the fractions.</p>
 <h3>Correct</h3>
 <p>The tools on the left show what a click will do. What you fix stays fixed when a slider moves.
 <b>Learn &gt; Teach</b> makes a model of your corrections, for the other images.</p>
+<p>Of a slide or a large stack, correct within the yellow frame, which follows the view.</p>
+<h3>Find several things</h3>
+<p><b>Layer &gt; Add layer</b> gives the image another set of labels, with its own settings and
+corrections. The sliders and tools work on the chosen layer, and the others are outlined.</p>
 <h3>Keep the result</h3>
+<p><b>File &gt; Approve image</b> freezes an image's masks until <b>Reopen image</b>.</p>
 <p><b>File &gt; Export mask</b> writes for Fiji, QuPath or napari. <b>Run all</b> writes masks and
 tables for a whole folder. <b>Save project</b> keeps your corrections.</p>
 """
@@ -35,14 +39,9 @@ _POINTER = {
 }
 
 
-def keys_page(actions: list[QAction]) -> str:
-    rows = [(tool.name, tool.key, tool.help) for tool in TOOLS]
+def keys_page(commands: list[Command]) -> str:
+    rows = [(c.name, c.key_text, c.help) for c in commands if c.key_text]
     rows += [(name, keys, "") for name, keys in _POINTER.items()]
-    for item in actions:
-        keys = item.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        name = item.text().replace("&", "").removesuffix("…")
-        if keys and name not in {tool.name for tool in TOOLS}:
-            rows.append((name, keys, ""))
     cells = (
         f"<tr><td>{name}</td><td><b>{html.escape(keys)}</b></td><td>{text}</td></tr>"
         for name, keys, text in rows

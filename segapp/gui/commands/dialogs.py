@@ -1,5 +1,6 @@
 """Ask for files and folders, beginning where the user last worked."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,11 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from segapp.gui.widgets import ask
+from segapp.io.opening import SUFFIXES, ZARR_MARKERS
 from segapp.io.samples import sample_images
 from segapp.workspace.workspace import Workspace
+
+IMAGE_PATTERNS = " ".join([*(f"*{s} *{s.upper()}" for s in SUFFIXES), *ZARR_MARKERS])
 
 
 def recent_paths() -> list[Path]:
@@ -29,6 +33,10 @@ class Dialogs:
         name, _ = QFileDialog.getOpenFileName(self.parent, title, str(_folder()), ";;".join(kinds))
         return Path(name) if name else None
 
+    def with_mask(self, use: Callable[[Path], None]) -> None:
+        if path := self.to_open("Open a mask", f"Images ({IMAGE_PATTERNS} *.npy)"):
+            use(path)
+
     def folder(self, title: str, start: Path | None = None) -> Path | None:
         name = QFileDialog.getExistingDirectory(self.parent, title, str(start or _folder()))
         return Path(name) if name else None
@@ -37,7 +45,9 @@ class Dialogs:
         """Ask for a file's name and kind. The name on offer has no suffix, to suit any kind."""
         frame, stem = self._workspace.frame, "segapp"
         if frame:
-            stem = frame.source.path.stem + f"_s{frame.source.scene}" * (frame.image.n_scenes > 1)
+            stem = frame.source.path.stem
+            if frame.image.n_scenes > 1:
+                stem += f"_s{frame.source.scene}"
         offered = str(_folder() / (stem + ending))
         name, kind = QFileDialog.getSaveFileName(self.parent, title, offered, ";;".join(kinds))
         if not name:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QSizePolicy, QToo
 from segapp.core.arrays import Array
 from segapp.core.fields import Channels
 from segapp.core.settings import FIELDS
-from segapp.gui.canvas import Canvas
+from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.widgets import as_image, clear, column, holder, label, literal, row
 from segapp.workspace.contact_sheet import Cell, ContactSheet
 from segapp.workspace.workspace import Workspace

@@ -41,23 +41,27 @@ class ClassList(QWidget):
         self._show()
 
     def _show(self) -> None:
-        project, outcome = self._workspace.project, self._workspace.outcome
-        self.setVisible(project.settings.mode == "classes")
+        layer, outcome = self._workspace.layer, self._workspace.outcome
+        self.setVisible(not layer.traits.are_instances)
         found = 0
-        if outcome and outcome.request.settings.mode == "classes":
+        if (
+            outcome
+            and outcome.request.layer_name == layer.name
+            and not outcome.request.settings.traits.are_instances
+        ):
             found = len(outcome.colours) - 1
-        count = min(max(found, len(project.classes), 2), 255)
-        if (count, project.classes) == self._listed:
+        count = min(max(found, len(layer.classes), 2), 255)
+        if (count, layer.classes) == self._listed:
             return
-        self._listed = count, project.classes
+        self._listed = count, layer.classes
         with QSignalBlocker(self.list):
             while self.list.count() > count:
                 self.list.takeItem(count)
             for index in range(count):
                 item = self.list.item(index) or QListWidgetItem(self.list)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setText(class_name(project.class_names, index + 1))
-                item.setIcon(swatch(class_colour(project.classes, index + 1)))
+                item.setText(class_name(layer.class_names, index + 1))
+                item.setIcon(swatch(class_colour(layer.classes, index + 1)))
         self.list.setCurrentRow(min(self._corrections.class_id, count) - 1)
         self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(count, 6) + 6)
 
@@ -69,7 +73,7 @@ class ClassList(QWidget):
         self._restyle(self.list.count())
 
     def _choose_colour(self) -> None:
-        present = class_colour(self._workspace.project.classes, self._corrections.class_id)
+        present = class_colour(self._workspace.layer.classes, self._corrections.class_id)
         colour = QColorDialog.getColor(QColor(*present), self)
         if colour.isValid():
             self._restyle(
@@ -77,7 +81,9 @@ class ClassList(QWidget):
             )
 
     def _restyle(self, index: int, **changes: Any) -> None:
-        project = self._workspace.project
-        classes = [*project.classes, *[ClassStyle()] * (index + 1 - len(project.classes))]
+        layer = self._workspace.layer
+        classes = [*layer.classes, *[ClassStyle()] * (index + 1 - len(layer.classes))]
         classes[index] = replace(classes[index], **changes)
-        self._workspace.commit(replace(project, classes=tuple(classes)))
+        self._workspace.commit(
+            self._workspace.project.with_layer(replace(layer, classes=tuple(classes)))
+        )

@@ -44,10 +44,9 @@ class ViewBar(QWidget):
     def _show(self) -> None:
         """Offer only the views that have something to show."""
         workspace, name = self._workspace, self._workspace.view.name
-        mode = workspace.settings.mode
-        has_doubt = mode == "objects" or (
-            mode == "classes" and bool(workspace.project.active_model)
-        )
+        traits = workspace.settings.traits
+        has_class_model = not traits.are_instances and workspace.layer.active_model
+        has_doubt = traits.has_background or has_class_model
         is_idle = {"doubt": not has_doubt, "errors": workspace.truth is None}
         if is_idle.get(name):
             workspace.set_view(name="segments")

@@ -16,18 +16,22 @@ from PySide6.QtWidgets import (
 )
 
 from segapp.core.errors import SegappError
-from segapp.gui.contrast import ContrastBar
+from segapp.gui.commands.dialogs import Dialogs
+from segapp.gui.panels.contrast import ContrastBar
 from segapp.gui.widgets import button, column, label, row, swatch, tip
 from segapp.io.arrays import as_pixel_size
+from segapp.workspace.calibration import Along, Calibration
+from segapp.workspace.outcome import counted
 from segapp.workspace.workspace import Workspace
 
 _STACKS = {"3d": "Whole, in 3D", "planes": "Plane by plane", "projection": "Maximum projection"}
 
 
 class ImagePanel(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, dialogs: Dialogs) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._dialogs = workspace, dialogs
+        self._calibration = Calibration(workspace)
         self._summary, self._notes = label(wrap=True), label(wrap=True, faint=True)
         self.scenes, self.axes = QComboBox(), QLineEdit()
         self.scenes.setSizeAdjustPolicy(
@@ -38,7 +42,8 @@ class ImagePanel(QWidget):
         for box in (self.pixel_size, self.z_step):
             box.setPlaceholderText("not calibrated")
             box.setToolTip(tip("Leave empty to use the file's.\n--pixel-size"))
-            box.editingFinished.connect(self._read_calibration)
+        self.pixel_size.editingFinished.connect(lambda: self._read_step(self.pixel_size, "YX"))
+        self.z_step.editingFinished.connect(lambda: self._read_step(self.z_step, "Z"))
         self.stacks, self.levels = QComboBox(), QComboBox()
         for value, text in _STACKS.items():
             self.stacks.addItem(text, value)
@@ -71,7 +76,8 @@ class ImagePanel(QWidget):
         assert frame
         image = frame.image
         sizes = " × ".join(f"{image.sizes[axis]} {axis}" for axis in image.axes)
-        self._summary.setText(f"{sizes}, {image.dtype}" + ", RGB" * image.is_rgb)
+        kind = f"{image.dtype}, RGB" if image.is_rgb else image.dtype
+        self._summary.setText(f"{sizes}, {kind}")
         self._notes.setText(" ".join(image.notes))
         self.scenes.clear()
         self.scenes.addItems(image.scene_names)
@@ -90,12 +96,13 @@ class ImagePanel(QWidget):
         )
         self.levels.setCurrentIndex(source.level)
         self._form.setRowVisible(self.levels, self.levels.count() > 1)
-        for box in (self.axes, self.pixel_size):  # they speak of the file as it is stored
+        for box in (self.axes, self.pixel_size, self.z_step):  # they speak of the file as stored
             box.setEnabled(is_plain)
         self.axes.setText(image.axes)
         for box, axis in (self.pixel_size, "X"), (self.z_step, "Z"):
             size = image.pixel_size_um[axis]
-            box.setText(f"{size:.6g}" if size else "")
+            if not box.isModified():  # the user may have gone on to type here
+                box.setText(f"{size:.6g}" if size else "")
         current = min(max(self.channels.currentRow(), 0), image.sizes["C"] - 1)
         with QSignalBlocker(self.channels):
             self.channels.clear()
@@ -119,18 +126,24 @@ class ImagePanel(QWidget):
             self.axes.setModified(False)
             self._workspace.reread(axes=self.axes.text().strip() or None)
 
-    def _read_calibration(self) -> None:
-        boxes = self.z_step, self.pixel_size
-        if not any(box.isModified() for box in boxes):
+    def _read_step(self, box: QLineEdit, along: Along) -> None:
+        if not box.isModified():
             return
-        for box in boxes:
-            box.setModified(False)
-        z, size = (box.text().strip() for box in boxes)
-        steps: list[Any] = [z, size, size] if z else [size]
+        box.setModified(False)
+        typed: Any = box.text().strip() or None
         try:
-            self._workspace.reread(pixel_size_um=as_pixel_size(steps) if size else None)
+            size = as_pixel_size(typed)
         except SegappError as error:
             self._workspace.failed.emit(error)
+            self._show()
+            return
+        what = "Z step" if along == "Z" else "pixel size"
+
+        def agrees(count: int) -> bool:
+            others = counted(count, "other images")
+            return self._dialogs.confirm(f"Use this {what} for {others} whose file gives none?")
+
+        self._calibration.set_step(along, size[2] if size else None, agrees)
 
     def _change(self, channels: list[int], **changes: Any) -> None:
         displays = enumerate(self._workspace.displays)

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from segapp.gui.dialogs import recent_paths
-from segapp.gui.files import FileCommands
+from segapp.gui.commands.dialogs import recent_paths
+from segapp.gui.commands.files import FileCommands
 from segapp.gui.widgets import button, column, holder, label, row
 from segapp.io.samples import sample_images, sample_title
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from segapp.gui.canvas import Canvas
+from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.widgets import column, label, row
 from segapp.workspace.workspace import Workspace
 

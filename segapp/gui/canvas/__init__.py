@@ -1,0 +1,1 @@
+"""The image on show, and the choice of how to look at it."""

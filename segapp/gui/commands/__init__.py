@@ -1,0 +1,1 @@
+"""What the user can ask for, and the questions that it may raise."""

@@ -1,0 +1,64 @@
+"""Ask where an export is to go, and start it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from segapp.gui.commands.dialogs import Dialogs
+from segapp.io import models
+from segapp.workspace.exports import Exports
+from segapp.workspace.review import Review
+from segapp.workspace.workspace import Workspace
+
+_FOR_NAPARI = "32-bit TIFF, labels in napari (*.tif *.tiff)"
+_MASK_KINDS = (
+    "TIFF for Fiji (*.tif *.tiff)",
+    _FOR_NAPARI,
+    "PNG (*.png)",
+    "NumPy (*.npy)",
+    "ImageJ ROIs (*.zip)",
+    "QuPath GeoJSON (*.geojson)",
+    "OME-Zarr (*.zarr)",
+)
+
+
+class ExportCommands:
+    def __init__(
+        self, dialogs: Dialogs, workspace: Workspace, exports: Exports, review: Review
+    ) -> None:
+        self._dialogs, self._workspace = dialogs, workspace
+        self._exports, self._review = exports, review
+
+    def mask(self) -> None:
+        if chosen := self._dialogs.to_save("Export the mask", self._ending("masks"), *_MASK_KINDS):
+            self._exports.mask(chosen[0], for_napari=chosen[1] == _FOR_NAPARI)
+
+    def table(self) -> None:
+        self._ask("table", "CSV (*.csv)", self._exports.table)
+
+    def figure(self) -> None:
+        self._ask("overlay", "PNG (*.png)", self._exports.figure)
+
+    def graph(self) -> None:
+        self._ask("graph", "GraphML (*.graphml)", self._exports.graph)
+
+    def model(self) -> None:
+        self._ask("model", f"Model (*{models.SUFFIX})", self._exports.model)
+
+    def recipe(self) -> None:
+        if chosen := self._dialogs.to_save("Save the recipe", "_recipe", "Recipe (*.toml)"):
+            self._exports.recipe(chosen[0])
+
+    def run_all(self) -> None:
+        question = "Where shall the masks and tables go?"
+        if folder := self._dialogs.folder(question, self._review.folder):
+            self._review.run_all(folder, lambda: self._exports.about_black(".tif"))
+
+    def _ask(self, what: str, kind: str, write: Callable[[Path], None]) -> None:
+        if chosen := self._dialogs.to_save(f"Save the {what}", self._ending(what), kind):
+            write(chosen[0])
+
+    def _ending(self, what: str) -> str:
+        """Of the name on offer, which must not be that of another layer's export."""
+        if len(self._workspace.project.layers) > 1:
+            return f"_{self._workspace.layer.name}_{what}"
+        return f"_{what}"
