@@ -1,7 +1,9 @@
+import csv
 import sys
 import threading
 
 import pytest
+import tifffile
 from PySide6.QtCore import QPointF, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog
 
@@ -9,6 +11,17 @@ from segapp.gui.commands import dialogs, files
 from segapp.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+def written(path, array, **options):
+    tifffile.imwrite(path, array, **options)
+    return path
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 class User:
@@ -16,6 +29,7 @@ class User:
 
     def __init__(self, qtbot, monkeypatch):
         self.qtbot, self.monkeypatch = qtbot, monkeypatch
+        self.answer()  # a question that no test expects fails, where it would wait for ever
         self.window = Window()
         self.workspace, self.canvas = self.window.workspace, self.window.viewer.canvas
         self.window.resize(1280, 720)

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from segapp.gui.commands import dialogs
-from tests.gui.conftest import LEFT
+from tests.gui.conftest import CTRL, LEFT
 from tests.pictures import CENTRES, discs, f1
 
-CTRL, ALT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier
+ALT = Qt.KeyboardModifier.AltModifier
 ANSWER = QMessageBox.StandardButton
 TWIN = 35, 68
 GREY, TRUTH = discs([*CENTRES, TWIN])

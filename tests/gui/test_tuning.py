@@ -8,16 +8,10 @@ from scipy.ndimage import distance_transform_edt
 import segapp
 from segapp.analysis import frame as frames
 from segapp.io.samples import sample_images
-from tests.batch.test_command import rows
-from tests.gui.conftest import LEFT
+from tests.gui.conftest import LEFT, rows, written
 from tests.pictures import CENTRES, crowd, discs, f1, phases
 
 GREY, TRUTH = discs([*CENTRES, (35, 68)])
-
-
-def written(path, array, **options):
-    tifffile.imwrite(path, array, **options)
-    return path
 
 
 def test_the_preset_is_one_click_from_the_first_screen(user):

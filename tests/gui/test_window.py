@@ -7,6 +7,7 @@ import tifffile
 from PIL import Image as Picture
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QMessageBox
 
 import segapp
 from segapp.engine import pipeline
@@ -157,6 +158,7 @@ def test_scenes_planes_channels_and_calibration(user, tmp_path):
     assert workspace.outcome.result is result
 
     user.window.settings_panel.controls["channels"].menu.actions()[0].trigger()
+    user.answer(QMessageBox.StandardButton.No)
     user.type_in(panel.pixel_size, "0.2")
     user.type_in(panel.axes, "ZTCYX")
     assert workspace.outcome.used["channels"] == (1,)
