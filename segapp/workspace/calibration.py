@@ -20,6 +20,8 @@ Along = Literal["Z", "YX"]
 class Calibration:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._runner = workspace, workspace.add_runner()
+        self._awaited: dict[Source, PixelSize | None] = {}
+        """The size with which the image on show is being read again."""
         workspace.started.connect(self._runner.cancel)
 
     def set_step(self, along: Along, step: float | None, agrees: Callable[[int], bool]) -> None:
@@ -29,7 +31,11 @@ class Calibration:
             return
         others = [entry for entry in workspace.project.entries if entry is not workspace.entry]
         typed = frame.source.pixel_size_um
-        size = _with_step(frame.image.pixel_size if step else typed, along, step)
+        present = frame.image.pixel_size if step else typed
+        if workspace.loading.busy:  # the other step may have been typed just now
+            present = self._awaited.get(frame.source, present)
+        size = _with_step(present, along, step)
+        self._awaited = {frame.source: size}
         workspace.reread(pixel_size_um=size)
 
         def offer(calibrated: dict[Source, Source]) -> None:

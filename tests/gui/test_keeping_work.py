@@ -93,8 +93,10 @@ def test_a_stack_keeps_its_z_step_and_corrections_however_it_is_read(user, tmp_p
     panel = user.window.image_panel
     user.type_in(panel.z_step, "2")
     assert user.workspace.frame.image.pixel_size == (2, None, None)
-    user.type_in(panel.pixel_size, "0.5")
-    assert user.workspace.frame.image.pixel_size == (2, 0.5, 0.5)
+    panel.z_step.selectAll()
+    user.qtbot.keyClicks(panel.z_step, "3\r")  # and on, before the image has been read again
+    user.type_in(panel.pixel_size, "0.75")
+    assert user.workspace.frame.image.pixel_size == (3, 0.75, 0.75)
     user.drag(CENTRES[0], modifiers=CTRL)
     corrected = user.labels
     user.choose(panel.stacks, "Whole")

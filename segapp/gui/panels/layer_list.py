@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from segapp.gui.commands.command import Actions, Command, Items, button_for
 from segapp.gui.widgets import column, label, row, swatch, tip
@@ -50,6 +50,7 @@ class LayerList(QWidget):
         ]
         buttons = button_for(actions.of(add), "Add"), button_for(actions.of(remove), "Remove")
         self.setLayout(column(row(label("Layers", bold=True), None, *buttons), self.list, margin=8))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
         self.list.currentItemChanged.connect(self._choose)
         self.list.itemChanged.connect(self._read)
