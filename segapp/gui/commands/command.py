@@ -57,6 +57,7 @@ class Actions(QObject):
         super().__init__(parent)
         self._workspace = workspace
         self._actions: dict[Command, QAction] = {}
+        self._states: dict[Command, tuple[bool, bool]] = {}
         workspace.project_changed.connect(self.refresh)
         workspace.view_changed.connect(self.refresh)
 
@@ -87,8 +88,12 @@ class Actions(QObject):
     def refresh(self) -> None:
         has_image = self._workspace.frame is not None
         for command, action in self._actions.items():
-            action.setVisible(bool(command.shown()))
-            action.setEnabled((has_image or not command.needs_image) and bool(command.when()))
+            is_enabled = (has_image or not command.needs_image) and bool(command.when())
+            is_shown = bool(command.shown())
+            if self._states.get(command) != (is_shown, is_enabled):  # this follows every click
+                self._states[command] = is_shown, is_enabled
+                action.setVisible(is_shown)
+                action.setEnabled(is_enabled)
             if command.checked:
                 action.setChecked(bool(command.checked()))
 

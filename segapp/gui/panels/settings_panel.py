@@ -1,5 +1,8 @@
 """The settings, in the order of the pipeline."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from PySide6.QtWidgets import QLabel, QWidget
 
 from segapp.core.settings import FIELDS
@@ -14,6 +17,7 @@ class SettingsPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.controls = {name: make_control(name, field) for name, field in FIELDS.items()}
+        self._used: Mapping[str, Any] = {}
         self._headings: dict[str, QLabel] = {}
         self.presets, preset_label = PresetBox(workspace), label("Preset")
         preset_label.setFixedWidth(LABEL_WIDTH)
@@ -33,18 +37,25 @@ class SettingsPanel(QWidget):
                 layout.addWidget(classes)
         self.setLayout(layout)
         workspace.project_changed.connect(self._show)
-        workspace.outcome_changed.connect(self._show)
+        workspace.outcome_changed.connect(self._follow_outcome)
         self._show()
 
     def _hold(self, is_held: bool) -> None:
         self._workspace.gesture = object() if is_held else None
 
+    def _used_now(self) -> Mapping[str, Any]:
+        """An approved image's values, or another layer's, say nothing about these settings."""
+        outcome = self._workspace.outcome
+        return outcome.used if outcome and outcome.is_of(self._workspace.layer) else {}
+
+    def _follow_outcome(self) -> None:
+        if self._used_now() != self._used:
+            self._show()
+
     def _show(self) -> None:
         settings = self._workspace.settings
         frame = self._workspace.frame
-        outcome = self._workspace.outcome
-        # An approved image's values, or another layer's, say nothing about these settings.
-        used = outcome.used if outcome and outcome.is_of(self._workspace.layer) else {}
+        self._used = used = self._used_now()
         names = frame.image.channel_names if frame else ()
         groups = set()
         for name, control in self.controls.items():
