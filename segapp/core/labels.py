@@ -38,13 +38,30 @@ class FlatRuns:
     values: Labels
     ends: Ints
 
+    @classmethod
+    def of(cls, labels: Ints) -> Self:
+        flat = labels.ravel()
+        is_last = np.ones(flat.size, bool)
+        np.not_equal(flat[1:], flat[:-1], out=is_last[:-1])
+        lasts = is_last.nonzero()[0]
+        return cls(labels.shape, flat[lasts].astype(np.int32, copy=False), lasts + 1)
+
+    @property
+    def lengths(self) -> Ints:
+        lengths = self.ends.copy()  # np.diff costs several times as much on an edit's few runs
+        lengths[1:] -= self.ends[:-1]
+        return lengths
+
+    def unpack(self) -> Labels:
+        return self.values.repeat(self.lengths).reshape(self.shape)
+
     def __getitem__(self, box: Box) -> Labels:
+        if shape_of(box) == self.shape:
+            return self.unpack()
         planes, rows, columns = box
         _, height, width = self.shape
         if not math.prod(shape_of(box)):
             return np.zeros(shape_of(box), np.int32)
-        if shape_of(box) == self.shape:
-            return self.values.repeat(np.diff(self.ends, prepend=0)).reshape(self.shape)
         lines = np.add.outer(height * np.r_[planes], np.r_[rows]).ravel()
         starts, stops = lines * width + columns.start, lines * width + columns.stop
         firsts = self.ends.searchsorted(starts, "right")
@@ -69,9 +86,8 @@ class PackedLabels:
 
     @classmethod
     def of(cls, labels: Ints) -> Self:
-        flat = labels.ravel()
-        starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)[: flat.size]
-        runs = np.array([flat[starts], np.diff(starts, append=flat.size)], "<i4")
+        flat = FlatRuns.of(labels)
+        runs = np.array([flat.values, flat.lengths], "<i4")
         return cls(labels.shape, int(runs[0].max(initial=0)), zlib.compress(runs.data, 1))
 
     def runs(self) -> FlatRuns:
@@ -84,7 +100,7 @@ class PackedLabels:
         return self.runs()[box]
 
     def unpack(self) -> Labels:
-        return self[tuple(slice(0, side) for side in self.shape)]
+        return self.runs().unpack()
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Ints, Labels
-from segapp.core.boxes import Box, Shape, box_at, corner_of, overlap, shape_of, whole_box, within
+from segapp.core.boxes import Box, Shape, box_at, overlap, whole_box
 from segapp.core.labels import LabelSource
 
 
@@ -27,33 +27,40 @@ class PatchedLabels:
 
     def __getitem__(self, box: Box) -> Labels:
         block = np.array(self.base[box], np.int32)
-        for chunk in self._chunks(box) if self.patches else ():
-            if (patch := self.patches.get(corner_of(chunk))) is not None:
-                shared = overlap(chunk, box)
-                block[within(shared, box)] = patch[within(shared, chunk)]
+        for corner, in_chunk, in_box in self._chunks(box) if self.patches else ():
+            if (patch := self.patches.get(corner)) is not None:
+                block[in_box] = patch[in_chunk]
         return block
 
     def __setitem__(self, box: Box, values: Ints) -> None:
-        for chunk in self._chunks(box):
-            corner, shared = corner_of(chunk), overlap(chunk, box)
+        for corner, in_chunk, in_box in self._chunks(box):
             if corner not in self._own:
                 known = self.patches.get(corner)
+                chunk = overlap(box_at(corner, self._chunk), whole_box(self.shape))
                 self.patches[corner] = np.array(
                     self.base[chunk] if known is None else known, np.int32
                 )
                 self._own.add(corner)
-            self.patches[corner][within(shared, chunk)] = values[within(shared, box)]
+            self.patches[corner][in_chunk] = values[in_box]
 
     def at(self, z: int, y: int, x: int) -> int:
         return int(self[box_at((z, y, x), (1, 1, 1))].item())
 
-    def _chunks(self, box: Box) -> Iterator[Box]:
-        starts = [
-            range(part.start // side * side, part.stop, side)
-            for part, side in zip(box, self._chunk, strict=True)
-        ]
-        for corner in itertools.product(*starts) if all(shape_of(box)) else ():
-            yield overlap(box_at(corner, self._chunk), whole_box(self.shape))
+    def _chunks(self, box: Box) -> Iterator[tuple[Shape, Box, Box]]:
+        """The corner of each chunk that a box touches, and where in each the two overlap."""
+        for z, y, x in itertools.product(*map(_pieces, box, self._chunk)):
+            yield (z[0], y[0], x[0]), (z[1], y[1], x[1]), (z[2], y[2], x[2])
+
+
+def _pieces(part: slice, side: int) -> Iterator[tuple[int, slice, slice]]:
+    """What `_chunks` gives, along one axis."""
+    start = part.start
+    while start < part.stop:
+        corner = start // side * side
+        stop = min(corner + side, part.stop)
+        in_part = slice(start - part.start, stop - part.start)
+        yield corner, slice(start - corner, stop - corner), in_part
+        start = stop
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
-import numpy as np
-
 from segapp.core.edits import UNTOUCHED, Edit, Outline
 from segapp.core.labels import PackedLabels
 from segapp.core.layer import ClassStyle, LayerSpec
@@ -175,7 +173,7 @@ class _Unpacker:
         depth, height, width = shape = tuple(map(int, stored["shape"]))
         runs = PackedLabels(shape, 0, data := self._arrays[stored["runs"]].tobytes()).runs()
         size, largest = math.prod(shape), int(runs.values.max())
-        is_tiled_by_runs = runs.ends[-1] == size and (np.diff(runs.ends, prepend=0) > 0).all()
+        is_tiled_by_runs = runs.ends[-1] == size and runs.lengths.min() > 0
         is_in_range = least <= runs.values.min() and largest <= size + 2**16
         if not (is_tiled_by_runs and is_in_range and min(depth, height, width) > 0):
             raise ValueError("a mask is malformed")

@@ -9,14 +9,15 @@ import numpy as np
 from scipy import ndimage
 
 from segapp.core.arrays import Ints, Labels, Mask
-from segapp.core.boxes import Box, box_at, corner_of, overlap, padded, shape_of, whole_box, within
+from segapp.core.boxes import Box, corner_of, overlap, padded, shape_of, whole_box, within
 from segapp.core.edits import UNTOUCHED, Edit
-from segapp.core.labels import LabelSource, PackedLabels
+from segapp.core.labels import FlatRuns, LabelSource
 from segapp.core.patched import PatchedLabels
 from segapp.core.settings import Traits
 from segapp.engine.pixels.runs import Census, encode
 
 _RIM = 0.15  # a remnant is a mere rim if its area is under this times its contact squared
+_FACES = ndimage.generate_binary_structure(3, 1)
 
 Analysed = Callable[[Edit, Box], Mask | None]
 """Which (Y, X) pixels of a box of the image an edit may pin; None means all."""
@@ -27,7 +28,7 @@ class _Step:
     edit: Edit
     count: int
     """The highest id before the edit."""
-    overwritten: list[tuple[Box, PackedLabels]]
+    overwritten: list[tuple[Box, FlatRuns]]
 
 
 class Corrected:
@@ -98,8 +99,8 @@ class Corrected:
     def box(self, labels: Ints | list[int], margin: int = 0) -> Box:
         """A block that holds all of some labels."""
         bounds = self._bounds[labels]
-        start, stop = bounds[:, 0].min(0), bounds[:, 1].max(0)
-        return padded(box_at(start, stop - start), margin, self.labels.shape)
+        box = tuple(map(slice, bounds[:, 0].min(0).tolist(), bounds[:, 1].max(0).tolist()))
+        return padded(box, margin, self.labels.shape)
 
     def _shared_steps(self, edits: tuple[Edit, ...]) -> int:
         alike = [edit is step.edit for edit, step in zip(edits, self._steps, strict=False)]
@@ -116,33 +117,34 @@ class Corrected:
         if (analysed := self._analysed(edit, shared)) is not None:
             pins = np.where(analysed, pins, UNTOUCHED)
         if self.traits.are_instances:
-            bounds = encode(pins.clip(0)).bounds(added)[1:] + corner_of(box)
-            self._bounds[first + 1 : self.count + 1] = bounds
+            if added:
+                bounds = encode(np.maximum(pins, 0)).bounds(added)[1:] + corner_of(box)
+                self._bounds[first + 1 : self.count + 1] = bounds
             self._by_hand[first + 1 : self.count + 1] = edit.by_hand
             pinned = np.where(pins > 0, pins + first, 0)
         else:
             pinned = np.where(pins > 0, pins, self.computed[box])
         before = self.labels[box]
-        step.overwritten.append((box, PackedLabels.of(before)))
+        step.overwritten.append((box, FlatRuns.of(before)))
         self._write(box, before, np.where(pins == UNTOUCHED, before, pinned))
         if self.traits.has_background:
-            covered = np.unique(encode(before * (pins != UNTOUCHED)).labels)
-            for label in covered[(covered > 0) & (covered <= self._computed_count)].tolist():
-                if self.sizes[label]:
+            for label in np.unique(FlatRuns.of(before[pins != UNTOUCHED]).values).tolist():
+                if 0 < label <= self._computed_count and self.sizes[label]:
                     self._drop_rims(label, step)
 
     def _drop_rims(self, label: int, step: _Step) -> None:
         """After retuning, a computed object may stick out around a fixed one. That is no object."""
-        box = self.box([label])
+        box = tuple(map(slice, *self._bounds[label].tolist()))
         before = self.labels[box]
         rest = before == label
-        pieces, count = ndimage.label(rest)
-        beside = ndimage.binary_dilation((self.computed[box] == label) & ~rest)
+        pieces, count = ndimage.label(rest, _FACES)
+        beside = _dilated((self.computed[box] == label) & ~rest)
         contacts = np.bincount(pieces[beside], minlength=count + 1)
         power = 2 if self.labels.shape[0] == 1 else 1.5
         is_rim = np.bincount(pieces.ravel()) < np.maximum(_RIM * contacts**power, 3 * contacts + 4)
-        step.overwritten.append((box, PackedLabels.of(before)))
-        self._write(box, before, np.where(is_rim[pieces] & rest, 0, before))
+        if is_rim[1:].any():
+            step.overwritten.append((box, FlatRuns.of(before)))
+            self._write(box, before, np.where(is_rim[pieces] & rest, 0, before))
 
     def _write(self, box: Box, before: Labels, after: Ints) -> None:
         changed = before != after
@@ -156,6 +158,16 @@ class Corrected:
             self.sizes = np.pad(self.sizes, (0, count + 1))
             self._bounds = np.pad(self._bounds, ((0, count + 1), (0, 0), (0, 0)))
             self._by_hand = np.pad(self._by_hand, (0, count + 1))
+
+
+def _dilated(mask: Mask) -> Mask:
+    """By one pixel across each face. On an object's box SciPy's takes several times as long."""
+    grown = mask.copy()
+    for axis in range(mask.ndim):
+        source, target = mask.swapaxes(0, axis), grown.swapaxes(0, axis)
+        target[1:] |= source[:-1]
+        target[:-1] |= source[1:]
+    return grown
 
 
 def no_strokes(place: Box) -> Corrected:
