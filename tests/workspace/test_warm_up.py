@@ -8,6 +8,7 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 import segapp
+from segapp.workspace.shown import show
 from segapp.workspace.warm_up import warm_up
 from tests.pictures import CENTRES, discs
 
@@ -29,6 +30,8 @@ def use_everything():
         for settings in ({"method": "ncut"}, {"n_clusters": 3}, {"mode": "classes"}):
             segapp.segment(array, axes=axes, **settings).measure()
         segapp.segment(array, "nuclei", axes=axes).measure()
+    objects = segapp.segment(grey, mode="objects")
+    show(objects.delete(CENTRES[0]), show(objects, None, 0), 0)
     result = segapp.segment(grey, model=segapp.teach([grey], [1 + (truth > 0)], "classes"))
     with tempfile.TemporaryDirectory() as folder:
         segapp.save_labels(Path(folder, "a.geojson"), result)
