@@ -12,6 +12,7 @@ analysis = Analysis(
     pathex=[str(root)],
     datas=[
         (str(root / "sample_images"), "segapp/sample_images"),
+        (str(root / "segapp/__init__.pyi"), "segapp"),  # lazy_loader reads it at run time
         (str(root / "segapp/presets"), "segapp/presets"),
         (str(root / "segapp/gui/icon.png"), "segapp/gui"),
         *collect_data_files("cmap"),
