@@ -1,4 +1,4 @@
-"""All layers of an image. The window, the command and Python all come through here."""
+"""All layers of an image. The command, Run all and Python come through here."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segapp.analysis.frame import is_large
+from segapp.analysis.layers import Analysis
 from segapp.analysis.result import Result
 from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
@@ -57,6 +58,8 @@ def save_labels(
     >>> segapp.open_image("coins_masks.tif").sizes["X"]
     384
     """
+    if isinstance(labels, Analysis):
+        raise ImageError(f"A mask holds one layer. Name it: analysis[{next(iter(labels))!r}].")
     if isinstance(like, str | os.PathLike):
         like = open_image(like)
     if not isinstance(labels, Result | Series):

@@ -124,8 +124,9 @@ class Planner:
         job, remark = self._job(image, stem), ""
         if others := [n for o, n in self._others_work(image) if n.endswith(self._options.suffix)]:
             remark = (
-                f"{job.folder / others[0]} was corrected by hand or approved in another run, and is "
-                f"left as it is. The tables describe {job.outputs.names[0]}, which lacks that work."
+                f"{job.folder / others[0]} was corrected by hand or approved in another run, and "
+                f"is left as it is. The tables describe {job.outputs.names[0]}, which lacks that "
+                "work."
             )
         for is_staged, path in (False, job.record_path), (True, job.staged_record_path):
             record = read_record(path)

@@ -18,7 +18,7 @@ VERSION_LINE = f"# Made by segapp {__version__}\n"
 _LARGEST = 1 << 20
 
 Recipe = dict[str, dict[str, Any]]
-"""By the name of each layer, its settings and any `model`: a preset, or a file beside the recipe."""
+"""Each layer's settings by its name, with any `model`: a preset, or a file beside the recipe."""
 
 
 def recipe_text(recipe: Recipe) -> str:

@@ -93,6 +93,17 @@ def test_only_a_newer_format_is_called_newer(tmp_path, number, is_read):
             load_layers(tmp_path / "r.toml")
 
 
+def test_saving_all_layers_as_one_mask_says_to_name_one(tmp_path):
+    analysis = segapp.analyze(PAIR, {"layers": LAYERS}, axes="CYX")
+    with pytest.raises(segapp.SegappError, match=r"analysis\['nuclei'\]"):
+        segapp.save_labels(tmp_path / "a.tif", analysis)
+
+
+def test_an_empty_model_frees_a_layer_from_the_shared_one():
+    layers = load_layers({"model": "nuclei", "layers": {"a": {}, "b": {"model": ""}}})
+    assert [layer.model is None for layer in layers] == [False, True]
+
+
 def test_writing_into_labels_changes_only_what_is_saved(tmp_path):
     result = segapp.segment(PAIR[0], mode="objects")
     result.labels[:] = 0
