@@ -18,7 +18,7 @@ class PatchedLabels:
         self.base, self.shape = base, base.shape
         self.patches = dict(patches or {})
         """By their corners."""
-        self._chunk = (1, 256, 256) if self.shape[0] == 1 else (8, 96, 96)
+        self.chunk = (1, 256, 256) if self.shape[0] == 1 else (8, 96, 96)
         self._own: set[Shape] = set()
 
     def fork(self) -> "PatchedLabels":
@@ -36,7 +36,7 @@ class PatchedLabels:
         for corner, in_chunk, in_box in self._chunks(box):
             if corner not in self._own:
                 known = self.patches.get(corner)
-                chunk = overlap(box_at(corner, self._chunk), whole_box(self.shape))
+                chunk = overlap(box_at(corner, self.chunk), whole_box(self.shape))
                 self.patches[corner] = np.array(
                     self.base[chunk] if known is None else known, np.int32
                 )
@@ -48,7 +48,7 @@ class PatchedLabels:
 
     def _chunks(self, box: Box) -> Iterator[tuple[Shape, Box, Box]]:
         """The corner of each chunk that a box touches, and where in each the two overlap."""
-        for z, y, x in itertools.product(*map(_pieces, box, self._chunk)):
+        for z, y, x in itertools.product(*map(_pieces, box, self.chunk)):
             yield (z[0], y[0], x[0]), (z[1], y[1], x[1]), (z[2], y[2], x[2])
 
 
@@ -82,10 +82,18 @@ def sample_plane(plane: Ints | PatchedPlane, rows: Ints, columns: Ints) -> Ints:
         return np.asarray(lines.take(columns - columns[0], axis=1))
     base = plane.labels.base[box_at((plane.z, 0, 0), (1, *plane.shape))]
     seen = sample_plane(base[0], rows, columns)
+    _, height, width = plane.labels.chunk
+    down, across = _by_chunk(rows, height), _by_chunk(columns, width)
     for (z, y, x), patch in plane.labels.patches.items():
-        if z <= plane.z < z + len(patch):
-            ys = slice(*rows.searchsorted((y, y + patch.shape[1])))
-            xs = slice(*columns.searchsorted((x, x + patch.shape[2])))
-            if seen[ys, xs].size:
-                seen[ys, xs] = sample_plane(patch[plane.z - z], rows[ys] - y, columns[xs] - x)
+        if z <= plane.z < z + len(patch) and y in down and x in across:
+            (ys, own_rows), (xs, own_columns) = down[y], across[x]
+            seen[ys, xs] = patch[plane.z - z].take(own_rows, 0).take(own_columns, 1)
     return seen
+
+
+def _by_chunk(places: Ints, side: int) -> dict[int, tuple[slice, Ints]]:
+    """By the start of each chunk: which of some ascending places lie in it, and where in it."""
+    starts = range(int(places[0]) // side * side, int(places[-1]) + side + 1, side)
+    limits, inside = places.searchsorted(starts).tolist(), places % side
+    parts = itertools.starmap(slice, itertools.pairwise(limits))
+    return {start: (part, inside[part]) for start, part in zip(starts, parts, strict=False)}

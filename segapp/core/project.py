@@ -9,8 +9,9 @@ from segapp.core.arrays import Floats
 from segapp.core.edits import Edit, Outline
 from segapp.core.labels import PackedLabels
 from segapp.core.layer import LayerSpec, check_names
+from segapp.core.lazy import lazy
 from segapp.core.model import Model
-from segapp.core.settings import Settings
+from segapp.core.settings import Mode, Settings
 from segapp.core.source import Source
 
 
@@ -47,6 +48,14 @@ class Work:
     saved: Mapping[int, SavedMask] = field(default_factory=dict)
     """By frame. They stand in for computed labels while `saved_from` holds."""
     saved_from: Inputs | None = None
+
+    @lazy
+    def edits_by_mode(self) -> Mapping[Mode, tuple[Edit, ...]]:
+        """Sorted once, since a click asks several times."""
+        edits: dict[Mode, list[Edit]] = {}
+        for edit in self.edits:
+            edits.setdefault(edit.mode, []).append(edit)
+        return {mode: tuple(some) for mode, some in edits.items()}
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,7 @@ class ImageLayer:
     is_approved: bool = False
 
     def edits_at(self, t: int) -> tuple[Edit, ...]:
-        return tuple(edit for edit in self.edits if edit.t == t)
+        return tuple([edit for edit in self.edits if edit.t == t])
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,7 @@ class Project:
         inputs = Inputs(
             spec.settings, spec.active_model, entry.area, source.grid, source.proportions
         )
-        edits = tuple(edit for edit in work.edits if edit.mode == mode)
+        edits = work.edits_by_mode.get(mode, ())
         saved = work.saved if work.saved_from == inputs else {}
         return ImageLayer(spec, inputs, edits, saved, is_approved=bool(frozen))
 

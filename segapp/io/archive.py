@@ -62,7 +62,8 @@ def write_archive(
         writing(path, keep) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_HEADER, json.dumps(header | {"content": describe(arrays)}, indent=1))
+        # With an indent json runs in Python, and a backup of many edits slows the window.
+        archive.writestr(_HEADER, json.dumps(header | {"content": describe(arrays)}))
         for name, array in arrays.added.items():
             # Bytes are packed labels, which are deflated already.
             entry = zipfile.ZipInfo(name) if array.dtype == np.uint8 else name

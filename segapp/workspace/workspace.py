@@ -81,8 +81,10 @@ class Workspace:
     @property
     def layer(self) -> LayerSpec:
         """The one that is being worked on."""
-        layers = self.project.layers
-        return next((layer for layer in layers if layer.name == self._layer_name), layers[0])
+        for layer in self.project.layers:
+            if layer.name == self._layer_name:
+                return layer
+        return self.project.layers[0]
 
     @property
     def image_layer(self) -> ImageLayer:

@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image as Picture
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 import segapp
 from segapp.engine import pipeline
@@ -181,3 +181,12 @@ def test_every_mode_works_with_every_view_and_tab(user, tmp_path, array):
             user.hover(20, 20)
             assert not user.error
             assert user.workspace.outcome.request.settings.mode == mode
+
+
+def test_the_theme_menu_ticks_the_theme_in_use(user):
+    menu = next(menu for menu in user.window.findChildren(QMenu) if menu.title() == "&Theme")
+    for name in "Dark", "System":
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == name).trigger()
+        menu.aboutToShow.emit()
+        assert [action.text() for action in menu.actions() if action.isChecked()] == [name]

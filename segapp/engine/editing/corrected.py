@@ -14,7 +14,7 @@ from segapp.core.edits import UNTOUCHED, Edit
 from segapp.core.labels import FlatRuns, LabelSource
 from segapp.core.patched import PatchedLabels
 from segapp.core.settings import Traits
-from segapp.engine.pixels.runs import Census, encode
+from segapp.engine.pixels.runs import Census
 
 _RIM = 0.15  # a remnant is a mere rim if its area is under this times its contact squared
 _FACES = ndimage.generate_binary_structure(3, 1)
@@ -25,7 +25,6 @@ Analysed = Callable[[Edit, Box], Mask | None]
 
 @dataclass(frozen=True)
 class _Step:
-    edit: Edit
     count: int
     """The highest id before the edit."""
     overwritten: list[tuple[Box, FlatRuns]]
@@ -52,7 +51,9 @@ class Corrected:
         self.count = self._computed_count = len(census.sizes) - 1
         self.sizes, self._bounds = census.sizes, census.bounds
         self._by_hand = np.zeros(self.count + 1, bool)
+        self._edits: tuple[Edit, ...] = ()
         self._steps: list[_Step] = []
+        """One for each edit."""
 
     def following(self, edits: tuple[Edit, ...]) -> Self:
         """The same computed labels under exactly `edits`."""
@@ -62,7 +63,7 @@ class Corrected:
         other = copy.copy(self)
         other.labels, other._steps = self.labels.fork(), self._steps[:shared]
         other.sizes, other._bounds = self.sizes.copy(), self._bounds.copy()
-        other._by_hand = self._by_hand.copy()
+        other._by_hand, other._edits = self._by_hand.copy(), edits
         for step in reversed(self._steps[shared:]):
             for box, before in reversed(step.overwritten):
                 other._write(box, other.labels[box], before.unpack())
@@ -103,11 +104,13 @@ class Corrected:
         return padded(box, margin, self.labels.shape)
 
     def _shared_steps(self, edits: tuple[Edit, ...]) -> int:
-        alike = [edit is step.edit for edit, step in zip(edits, self._steps, strict=False)]
-        return [*alike, False].index(False)
+        count = min(len(edits), len(self._edits))
+        if edits[:count] == self._edits[:count]:  # the usual case, without a loop in Python
+            return count
+        return next(index for index in range(count) if edits[index] is not self._edits[index])
 
     def _apply(self, edit: Edit) -> None:
-        step, first, added = _Step(edit, self.count, []), self.count, max(edit.pins.largest, 0)
+        step, first, added = _Step(self.count, []), self.count, max(edit.pins.largest, 0)
         self._steps.append(step)
         self._make_room(first + added if self.traits.are_instances else max(first, added))
         shared = overlap(edit.box, self.place)
@@ -118,8 +121,7 @@ class Corrected:
             pins = np.where(analysed, pins, UNTOUCHED)
         if self.traits.are_instances:
             if added:
-                bounds = encode(np.maximum(pins, 0)).bounds(added)[1:] + corner_of(box)
-                self._bounds[first + 1 : self.count + 1] = bounds
+                self._bounds[first + 1 : self.count + 1] = _bounds(pins, added) + corner_of(box)
             self._by_hand[first + 1 : self.count + 1] = edit.by_hand
             pinned = np.where(pins > 0, pins + first, 0)
         else:
@@ -158,6 +160,12 @@ class Corrected:
             self.sizes = np.pad(self.sizes, (0, count + 1))
             self._bounds = np.pad(self._bounds, ((0, count + 1), (0, 0), (0, 0)))
             self._by_hand = np.pad(self._by_hand, (0, count + 1))
+
+
+def _bounds(pins: Ints, count: int) -> Ints:
+    """As in a `Census`, for the labels from 1. One that has been clipped away has no extent."""
+    boxes = [box or whole_box((0, 0, 0)) for box in ndimage.find_objects(pins, count)]
+    return np.array([((z.start, y.start, x.start), (z.stop, y.stop, x.stop)) for z, y, x in boxes])
 
 
 def _dilated(mask: Mask) -> Mask:

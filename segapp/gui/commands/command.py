@@ -103,6 +103,7 @@ class Actions(QObject):
 
     def _make(self, command: Command, parent: QObject) -> QAction:
         action = QAction(command.text, parent, checkable=command.checked is not None)
+        action.setChecked(bool(command.checked and command.checked()))
         action.setShortcut(QKeySequence(command.keys))
         if command.icon:
             action.setIcon(QIcon.fromTheme(command.icon))

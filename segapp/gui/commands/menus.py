@@ -142,7 +142,7 @@ def view_menu(canvas: Canvas, toggle_fill: _Run) -> Items:
         Command("Zoom &out", partial(canvas.zoom_by, 1 / 1.5), _KEY.ZoomOut),
         Command("Fit to &window", canvas.fit, "Ctrl+0"),
         None,
-        Menu("&Theme", [theme(name) for name in THEMES]),
+        Menu("&Theme", lambda: [theme(name) for name in THEMES]),  # no click waits for QSettings
     ]
 
 

@@ -55,8 +55,9 @@ class LayerList(QWidget):
         self.list.currentItemChanged.connect(self._choose)
         self.list.itemChanged.connect(self._read)
         self.list.itemDoubleClicked.connect(self._begin_renaming)
-        for event in workspace.project_changed, workspace.view_changed, workspace.outcome_changed:
-            event.connect(self._show)
+        workspace.project_changed.connect(self._show)
+        workspace.view_changed.connect(self._show)
+        workspace.outcome_changed.connect(self._show_counts)
         self._show()
 
     @property
@@ -97,6 +98,7 @@ class LayerList(QWidget):
     def _show(self) -> None:
         """Rows are changed in place, since one of them may be what has asked for this."""
         workspace, names = self._workspace, self._names
+        is_resized = self.list.topLevelItemCount() != len(names)
         with QSignalBlocker(self.list):
             while self.list.topLevelItemCount() > len(names):
                 self.list.takeTopLevelItem(len(names))
@@ -110,7 +112,14 @@ class LayerList(QWidget):
                 )
                 if name == workspace.layer.name and item is not self.list.currentItem():
                     self.list.setCurrentItem(item)
-        self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(names), _MOST_ROWS) + 6)
+        if is_resized:
+            self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(names), _MOST_ROWS) + 6)
+
+    def _show_counts(self) -> None:
+        with QSignalBlocker(self.list):
+            for number, name in enumerate(self._names):
+                if item := self.list.topLevelItem(number):
+                    item.setText(_COUNT, self._count(name))
 
     def _new_row(self, number: int) -> QTreeWidgetItem:
         item = QTreeWidgetItem(self.list)

@@ -17,7 +17,8 @@ class SettingsPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.controls = {name: make_control(name, field) for name, field in FIELDS.items()}
-        self._used: Mapping[str, Any] = {}
+        self._project = workspace.project
+        self._shown: object = None
         self._headings: dict[str, QLabel] = {}
         self.presets, preset_label = PresetBox(workspace), label("Preset")
         preset_label.setFixedWidth(LABEL_WIDTH)
@@ -36,7 +37,7 @@ class SettingsPanel(QWidget):
             if name == "channels":
                 layout.addWidget(classes)
         self.setLayout(layout)
-        workspace.project_changed.connect(self._show)
+        workspace.project_changed.connect(self._follow_project)
         workspace.outcome_changed.connect(self._follow_outcome)
         self._show()
 
@@ -48,14 +49,25 @@ class SettingsPanel(QWidget):
         outcome = self._workspace.outcome
         return outcome.used if outcome and outcome.is_of(self._workspace.layer) else {}
 
+    def _follow_project(self) -> None:
+        """A correction leaves the settings as they are. A refused value leaves the project so."""
+        is_refusal = self._workspace.project is self._project
+        self._project = self._workspace.project
+        if is_refusal or self._state() != self._shown:
+            self._show()
+
+    def _state(self) -> object:
+        frame = self._workspace.frame
+        return self._workspace.settings, self._used_now(), frame and frame.image.channel_names
+
     def _follow_outcome(self) -> None:
-        if self._used_now() != self._used:
+        if self._state() != self._shown:
             self._show()
 
     def _show(self) -> None:
         settings = self._workspace.settings
         frame = self._workspace.frame
-        self._used = used = self._used_now()
+        self._shown, used = self._state(), self._used_now()
         names = frame.image.channel_names if frame else ()
         groups = set()
         for name, control in self.controls.items():
