@@ -31,7 +31,7 @@ analysis = Analysis(
         *collect_submodules("numcodecs", filter=lambda name: "tests" not in name),
     ],
     excludes=[
-        *("IPython", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "tkinter"),
+        *("IPython", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "tkinter", "torch"),
         "readline",  # it would bring a library under the GPL
     ],
     # Numba finds its cache again only for kernels whose source is on disk.

@@ -50,7 +50,7 @@ def segment(
     source : array, path or Image
         An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise.
     settings : Settings, str or path, optional
-        Settings, a preset's name such as "nuclei", or a recipe's path.
+        Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles".
     axes : str, optional
         One of T, Z, Y, X and C for each axis, in place of the file's.
     spacing : sequence of float, optional
@@ -206,7 +206,7 @@ def teach(
     >>> int(segapp.segment(data.coins(), model=model).labels[56, 100])
     2
     """
-    from segapp.engine.evidence.teaching import teach_model
+    from segapp.analysis.teaching import teach_model
 
     settings = Settings().replace(mode=mode, **overrides)
     sources, masks = list(images), list(labels)

@@ -49,3 +49,27 @@ def crowd(side, seed=0, radius=9):
         place = image[corner[0] :, corner[1] :][: len(dome), : len(dome)]
         np.maximum(place, rng.uniform(110, 200) * dome, out=place)
     return (image + rng.normal(25, 3, image.shape)).astype(np.uint8)
+
+
+def rods(seed=0):
+    """A colony of dark rods that lie side by side and end to end, and its labels."""
+    y, x = np.indices((150, 190))
+    row = (y - 20) // 11
+    along = x - 22 - 13 * (row % 2)
+    depth = 5 - np.hypot((y - 20) % 11 - 5, np.maximum(np.abs(along % 44 - 21.5) - 16.5, 0))
+    is_inside = (depth > 0) & (row >= 0) & (row < 10) & (along >= 0) & (along < 132)
+    truth = (1 + 3 * row + along // 44) * is_inside
+    light = ndimage.gaussian_filter(170.0 - 110 * is_inside, 1.2)
+    return (light + np.random.default_rng(seed).normal(0, 3, y.shape)).astype(np.uint8), truth
+
+
+def sheet(seed=0, side=180):
+    """Cells that fill the field, with bright walls, and their labels."""
+    rng = np.random.default_rng(seed)
+    centres = np.argwhere(np.ones((side // 30,) * 2)) * 30 + rng.uniform(
+        7, 23, ((side // 30) ** 2, 2)
+    )
+    distances = np.linalg.norm(np.indices((side, side)).T[:, :, None] - centres, axis=3)
+    nearest, second = np.sort(distances)[..., :2].transpose(2, 0, 1)
+    light = 30 + 120 * np.exp(-((second - nearest) ** 2) / 8)
+    return rng.poisson(light).astype(np.uint8), distances.argmin(2) + 1

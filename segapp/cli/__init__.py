@@ -15,6 +15,7 @@ from segapp.core.version import __version__
 COMMANDS = {
     "segment": "write masks for images",
     "teach": "learn a model from images and masks",
+    "train": "train or tune a preset's network, with PyTorch",
     "score": "compare masks with true masks",
     "info": "describe an image file",
 }

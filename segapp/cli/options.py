@@ -18,9 +18,7 @@ from segapp.io.methods import check_mode, load_layers
 
 def define_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings")
-    group.add_argument(
-        "--settings", metavar="X", help="a recipe or the preset 'nuclei'; flags override it"
-    )
+    group.add_argument("--settings", metavar="X", help="a recipe, or nuclei, cells or particles")
     group.add_argument("--model", metavar="FILE", help="a taught model, with its settings")
     for name, field in FIELDS.items():
         text = f"{field.help} {field.allowed().capitalize()}; default {getattr(Settings, name)}."

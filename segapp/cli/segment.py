@@ -85,6 +85,10 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"{done}; no file in {arguments.output} has changed")
     else:
         print(f"{done}; see {arguments.output}")
+    empty = [entry for entry, report in outcomes if report.status == "done" and not report.count]
+    if empty:
+        others = f" and {len(empty) - 1} more" if len(empty) > 1 else ""
+        print(f"No objects were found in {empty[0].source.path.name}{others}.")
     if counts["done"] and looks_black(options.suffix) and not arguments.figure:
         print(f"{LOOKS_BLACK} Fiji shows it in colour, and --figure adds a picture.")
     return int(bool(counts["failed"]) or not is_all_found)

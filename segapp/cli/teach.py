@@ -27,7 +27,7 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from segapp.analysis.samples import samples_from_file
-    from segapp.engine.evidence.teaching import teach_model
+    from segapp.analysis.teaching import teach_model
 
     settings = chosen_method(arguments, LayerSpec(settings=Settings(mode="objects"))).settings
     if arguments.output.suffix != SUFFIX or not arguments.output.parent.is_dir():

@@ -10,7 +10,7 @@ def define(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", nargs="*", type=Path, metavar="IMAGE", help="images, a folder or a project"
     )
-    parser.add_argument("--settings", metavar="X", help="a recipe, a model or the preset 'nuclei'")
+    parser.add_argument("--settings", metavar="X", help="a recipe, a model or a preset")
     parser.add_argument("--sample", choices=list(sample_images()), help="open a sample image")
 
 

@@ -1,9 +1,12 @@
 """A taught model, as plain data."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from segapp.core.arrays import Floats, Ints
 from segapp.core.settings import Settings
+
+Subject = Literal["nuclei", "cells", "particles"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class Forest:
 
 @dataclass(frozen=True, eq=False)
 class ObjectModel:
+    """Perceptrons, as model format 1 holds them."""
+
     settings: Settings
     foreground: Network
     """Is this place within an object?"""
@@ -36,6 +41,19 @@ class ObjectModel:
     """Do these two superpixels belong to one object?"""
     blobs: Network | None = None
     """Is this blob an object? Only a model taught on several sizes or polarities has it."""
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkModel:
+    """Weights for the convolutional network that the engine knows."""
+
+    settings: Settings
+    subject: Subject
+    """Decides how channels and colours are shown to it."""
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
+    usual_diameter: float | None = None
+    """Of the objects that it was taught, if they were alike. Sizes near it are preferred."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,4 +72,4 @@ class ClassModel:
     """What the user calls each class."""
 
 
-Model = ObjectModel | ClassModel
+Model = NetworkModel | ObjectModel | ClassModel

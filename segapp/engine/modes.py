@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from segapp.core.model import Model, ObjectModel
+from segapp.core.model import Model, NetworkModel, ObjectModel
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["Estimates", "chooses_channel", "estimate", "make_pipeline"]
 
 _MARGIN = 65  # pixels, for regions and classes
-_MARGIN_DIAMETERS, _LEAST_MARGIN = 2.5, 32  # for objects
+_LEAST_MARGIN = 32  # for objects
 
 
 def make_pipeline(
@@ -45,7 +45,7 @@ def estimate(
     common = Estimates(pipeline.channels, scaling, pipeline.inputs.sampled_pixels, _MARGIN)
     if pipeline.objects:
         objects = pipeline.objects.estimate()
-        margin = max(_LEAST_MARGIN, round(_MARGIN_DIAMETERS * objects.diameter))
+        margin = max(_LEAST_MARGIN, round(pipeline.objects.detector.reach * objects.diameter))
         return replace(common, objects=objects, margin=margin)
     common = replace(common, weight_sigma=pipeline.weight_sigma)
     if not traits.are_instances:
@@ -57,4 +57,6 @@ def estimate(
 
 def chooses_channel(model: Model | None) -> bool:
     """Whether a model picks one of several channels by itself."""
+    if isinstance(model, NetworkModel):
+        return model.subject == "nuclei"
     return isinstance(model, ObjectModel) and model.blobs is not None

@@ -23,10 +23,13 @@ from segapp.engine.spectral.gap import spectral_gap
 from segapp.engine.spectral.kmeans import cluster_embedding
 from segapp.engine.spectral.ncut import CutTree, grow_tree
 from segapp.engine.spectral.objects import (
+    FRAIL,
     cut_threshold,
     grow_object_tree,
     join_fragments,
+    nearness_of_undone,
     object_uncertainty,
+    undo_firm_cuts,
 )
 from segapp.engine.spectral.spectrum import Spectrum, find_spectrum
 from segapp.engine.superpixels.borders import Borders, find_borders
@@ -93,8 +96,8 @@ class Pipeline:
         evidence = self.evidence
         return self.run(
             find_superpixels,
-            evidence.pixels.planes,
-            evidence.pixels.smoothed,
+            evidence.planes,
+            evidence.clustered,
             self.volume.spacing,
             self.n_segments,
             self.compactness,
@@ -109,7 +112,7 @@ class Pipeline:
 
     @lazy
     def borders(self) -> Borders:
-        planes = self.evidence.pixels.planes
+        planes = self.evidence.planes
         return self.run(find_borders, self.superpixels.runs, planes, self.volume.spacing)
 
     # Step 4: the graph
@@ -194,13 +197,14 @@ class Pipeline:
         if not self.objects:
             return self.run(grow_tree, self.graph, self.settings.laplacian)
         image, areas = self.objects.pixels, self.superpixels.areas
-        return self.run(grow_object_tree, self.graph, areas, image.typical_size, image.signal.ndim)
+        frail = FRAIL if self.objects.detector.undoes_firm_cuts else 0
+        return self.run(grow_object_tree, self.graph, areas, image.typical_size, image.ndim, frail)
 
     @property
     def cut_threshold(self) -> float:
         if not self.objects:
             return self.settings.ncut_threshold
-        usual = cut_threshold(self.objects.pixels.signal.ndim, self.settings.splitting)
+        usual = cut_threshold(self.objects.pixels.ndim, self.settings.splitting)
         return usual * self.objects.detector.cut_scale
 
     # The labels
@@ -215,20 +219,40 @@ class Pipeline:
         if self._verdict:
             return self._verdict.labels
         if self.objects:
-            return self._objects_among(self.tree.cut(self.cut_threshold), self.objects)
+            return self._objects_among(self.parts, self.objects)
         if not self.settings.traits.are_instances:
             return self._classes_among(self.clusters)
         if self.settings.method == "ncut":
             return self.tree.cut(self.cut_threshold)
         return self.clusters
 
+    @lazy
+    def parts(self) -> Ints:
+        """For each superpixel, the part of the foreground that the cuts leave it in."""
+        assert self.objects
+        parts, detector = self.tree.cut(self.cut_threshold), self.objects.detector
+        if detector.undoes_firm_cuts:
+            lengths = self.links.distances.strengths
+            parts = undo_firm_cuts(parts, self.graph, lengths, self.settings.splitting)
+        shares = np.bincount(parts, self.superpixels.areas, 1) / self.objects.pixels.typical_size
+        return join_fragments(parts, shares, detector.smallest_share, self.graph)
+
+    @lazy
+    def _judged_parts(self) -> Ints:
+        """A network judges the parts that it would make itself. Joined or split, they stay real."""
+        assert self.objects
+        usual = self.settings.replace(splitting=0, weight_sigma=AUTO)
+        if usual == self.settings or not self.objects.detector.undoes_firm_cuts:
+            return self.parts
+        return Pipeline(self.volume, usual, self.run, self.model, self.inputs.estimates).parts
+
     def _objects_among(self, parts: Ints, objects: "ObjectEvidence") -> Ints:
         settings, superpixels = self.settings, self.superpixels
-        shares = np.bincount(parts, superpixels.areas, 1) / objects.pixels.typical_size
-        parts = join_fragments(parts, shares, objects.detector.smallest_share, self.graph)
         sizes = np.bincount(parts, superpixels.areas, 1)
         is_kept = (sizes >= max(objects.min_size, 1)) & (sizes <= (settings.max_size or np.inf))
-        is_kept &= objects.is_credible(superpixels, parts)
+        judged = self._judged_parts
+        is_credible = np.resize(objects.is_credible(superpixels, judged), judged.max(initial=0) + 1)
+        is_kept &= np.bincount(parts, superpixels.areas * is_credible[judged], 1) > sizes / 2
         if settings.edge_objects == "drop":
             runs = superpixels.runs
             is_kept[np.append(0, parts)[runs.labels[runs.on_edge(self.volume.area)]]] = False
@@ -260,8 +284,13 @@ class Pipeline:
         labels = self.node_labels
         if not (self.objects and labels.any()):
             return np.full(labels.max(initial=0), np.nan)
-        faintness = self.objects.detector.faintness(self.superpixels)
-        nearness = self.cut_threshold / self.tree.next_costs(self.cut_threshold)
+        faintness = self.objects.detector.faintness(self.superpixels, self._judged_parts)
+        if self.objects.detector.undoes_firm_cuts:
+            cuts, lengths = self.tree.cut(self.cut_threshold), self.links.distances.strengths
+            splitting = self.settings.splitting
+            nearness = nearness_of_undone(cuts, labels, self.graph, lengths, splitting)
+        else:
+            nearness = self.cut_threshold / self.tree.next_costs(self.cut_threshold)
         return object_uncertainty(labels, self.superpixels.areas, faintness, nearness)
 
     # The settings as they were worked out

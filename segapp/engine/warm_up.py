@@ -17,6 +17,7 @@ from segapp.engine.modes import make_pipeline
 def warm_up(preset_model: Model) -> None:
     """Run each kernel once, in the order in which they are likely to be needed."""
     from segapp.engine.evidence.classes.trees import vote
+    from segapp.engine.evidence.pyramid import build_pyramid, rings, sample
     from segapp.engine.measure.outlines import outlines
     from segapp.engine.measure.tallies import tally_shapes
     from segapp.engine.pipeline import Pipeline
@@ -38,10 +39,13 @@ def warm_up(preset_model: Model) -> None:
     run(preset_model.settings, np.float32, preset_model)
     runs, labels, spacing = first.runs, first.labels, first.volume.spacing
     refine_seams(first.superpixels.runs, first.evidence.pixels.smoothed[0], spacing, 2)
-    run(Settings(mode="objects"))
+    run(Settings(mode="objects"), np.float32)
     ids = np.arange(labels.max() + 1)
     tally_shapes(runs, runs, labels, whole_box(labels.shape), (0, 0, 0), ids, spacing)
     list(outlines(labels[0]))
+    sample(
+        build_pyramid(first.evidence.pixels.smoothed[0, 0]), rings((0, 1, 1)), *np.ones((2, 1, 2))
+    )
     root, one = np.zeros(1, np.int32), np.ones((1, 1), np.float32)
     vote(Forest(root, np.zeros((1, 2), np.int32), root, one[0], one), one)
 

@@ -4,19 +4,22 @@ import dataclasses
 import hashlib
 import json
 import os
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from segapp.core.model import ClassModel, Forest, Model, Network, ObjectModel
+from segapp.core.model import ClassModel, Forest, Model, Network, NetworkModel, ObjectModel, Subject
 from segapp.core.settings import Settings
+from segapp.engine.evidence.objects.network.architecture import CONVOLUTIONS
 from segapp.io.archive import Arrays, Kind, read_archive, write_archive
 
 SUFFIX = ".segmodel"
-PRESETS = ("nuclei",)
-_MODEL = Kind("model", 256 << 20)
+PRESETS: tuple[Subject, ...] = get_args(Subject)
+_FORMAT_1 = Kind("model", 256 << 20)
+_MODEL = replace(_FORMAT_1, migrations={1: lambda content, arrays: content})  # 2 adds networks
 
 
 def save_model(path: str | os.PathLike[str], model: Model) -> None:
@@ -38,7 +41,8 @@ def save_model(path: str | os.PathLike[str], model: Model) -> None:
     >>> strokes = np.pad([[1, 2]], 20)
     >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
     """
-    write_archive(Path(path), _MODEL, partial(pack_model, model))
+    kind = _MODEL if isinstance(model, NetworkModel) else _FORMAT_1
+    write_archive(Path(path), kind, partial(pack_model, model))
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -65,16 +69,18 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 
 @cache
-def preset(name: str) -> Model:
-    return load_model(Path(__file__).parents[1] / "presets" / f"{name}{SUFFIX}")
+def preset(name: str) -> NetworkModel:
+    model = load_model(Path(__file__).parents[1] / "presets" / f"{name}{SUFFIX}")
+    assert isinstance(model, NetworkModel)
+    return model
 
 
 @lru_cache(maxsize=4)
 def preset_name(model: Model | None) -> str | None:
     """The preset that a model is, also after a trip through a project file."""
-    if not isinstance(model, ObjectModel) or model.blobs is None:
-        return None
-    return next((name for name in PRESETS if digest(preset(name)) == digest(model)), None)
+    if isinstance(model, NetworkModel) and digest(preset(model.subject)) == digest(model):
+        return model.subject
+    return None
 
 
 @lru_cache(maxsize=8)
@@ -101,10 +107,12 @@ def pack_model(model: Model, arrays: Arrays) -> dict[str, Any]:
 
 def unpack_model(content: dict[str, Any], arrays: Arrays) -> Model:
     """Every index and shape is checked here, because the kernels trust them."""
+    settings = Settings().replace(**content["settings"])
+    if "subject" in content:
+        return _network_model(content, arrays, settings)
     from segapp.engine.evidence.classes.views import FEATURES_PER_CHANNEL
     from segapp.engine.evidence.objects.perceptron.patches import LINK_FEATURES, PLACE_FEATURES
 
-    settings = Settings().replace(**content["settings"])
     if settings.mode == "objects":
         return ObjectModel(
             settings,
@@ -121,6 +129,20 @@ def unpack_model(content: dict[str, Any], arrays: Arrays) -> Model:
     return ClassModel(
         settings, forest, ids, names, is_colour, dtype, ranges, tuple(map(str, content["names"]))
     )
+
+
+def _network_model(content: dict[str, Any], arrays: Arrays, settings: Settings) -> NetworkModel:
+    weights, biases = (
+        tuple(np.ascontiguousarray(arrays[name], np.float32) for name in content[part])
+        for part in ("weights", "biases")
+    )
+    for step, weight, bias in zip(CONVOLUTIONS, weights, biases, strict=True):
+        _require((weight.shape, bias.shape) == (step.shape, (step.outputs,)), "its layers")
+        _require(np.isfinite(weight).all() and np.isfinite(bias).all(), "its weights")
+    _require(content["subject"] in get_args(Subject) and settings.mode == "objects", "its settings")
+    usual = content.get("usual_diameter") and float(content["usual_diameter"])
+    _require(usual is None or 0 < usual < 1e5, "its sizes")
+    return NetworkModel(settings, content["subject"], weights, biases, usual)
 
 
 def _network(content: dict[str, Any], arrays: Arrays, inputs: int) -> Network:

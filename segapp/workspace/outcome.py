@@ -70,6 +70,7 @@ class Outcome:
     def summary(self) -> str:
         request, result = self.request, self.result
         found = counted(self.counts[request.layer_name], request.settings.mode)
+        found = found if self.counts[request.layer_name] else "No objects found"
         parts = [f"{found} in the marked part" if request.frame.is_part else found]
         names, channels = request.frame.image.channel_names, self.used.get("channels", ())
         if len(channels) == 1 < len(result.pipeline.chosen_channels) and result.pipeline.model:

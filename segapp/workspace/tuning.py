@@ -124,7 +124,7 @@ class Tuning:
 
 def _teach(request: Request, cache: StageCache, from_strokes: bool) -> Model:
     from segapp.analysis.samples import training_samples
-    from segapp.engine.evidence.teaching import teach_model
+    from segapp.analysis.teaching import teach_model
 
     project, shown = request.project, request.frame
     samples: list[tuple[Volume, Labels]] = []
@@ -139,12 +139,13 @@ def _teach(request: Request, cache: StageCache, from_strokes: bool) -> Model:
                 samples += training_samples(shown.whole, layer, cache, from_strokes, shown.box)
             else:
                 samples += training_samples(Frame(image, t, entry.area), layer, cache, from_strokes)
-    settings = project.layer(request.layer_name).settings
+    spec = project.layer(request.layer_name)
+    settings = spec.settings
     if settings.traits.has_background:  # what was tuned for the last method would mislead the next
         settings = Settings(
             mode=settings.mode, channels=settings.channels, edge_objects=settings.edge_objects
         )
-    return teach_model(samples, settings, cache)
+    return teach_model(samples, settings, cache, corrected_from=spec)
 
 
 def use_preset(workspace: Workspace, name: str) -> None:

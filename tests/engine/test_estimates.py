@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import segapp
+from segapp.analysis.teaching import teach_model
 from segapp.core.volume import Placement, Volume
 from segapp.engine.cache import StageCache
-from segapp.engine.evidence.teaching import teach_model
 from segapp.engine.modes import estimate, make_pipeline
 from segapp.io.models import preset
 from tests.pictures import crowd, discs, f1, phases

@@ -104,8 +104,8 @@ class Editor:
             return None
         parts = graph.divide(leeway)
         if pipeline.objects:
-            signal = local.local_planes(pipeline, box)[0]
-            refined = pipeline.objects.with_true_seams(encode(parts), signal)
+            heights = np.ascontiguousarray(pipeline.objects.clustered[0][box])
+            refined = pipeline.objects.with_true_seams(encode(parts), heights)
             parts = np.where((smooth := refined.paint()) > 0, smooth, parts)
         return box, np.where(parts > 0, parts, UNTOUCHED)
 

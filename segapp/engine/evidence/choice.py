@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from segapp.core.model import ClassModel, Model, ObjectModel
+from segapp.core.model import ClassModel, Model, NetworkModel, ObjectModel
 from segapp.engine.evidence.colour import ColourEvidence
 from segapp.engine.evidence.interface import Evidence, Inputs
 
@@ -20,6 +20,12 @@ def model_in_use(inputs: Inputs, model: Model | None) -> Model | None:
 def object_evidence(inputs: Inputs, model: Model | None) -> "ObjectEvidence":
     from segapp.engine.evidence.objects.evidence import ObjectEvidence
 
+    if isinstance(model, NetworkModel):
+        from segapp.engine.evidence.objects.network.detector import NetworkDetector
+        from segapp.engine.evidence.objects.network.stacks import StackDetector
+
+        kind = StackDetector if inputs.volume.shape[0] > 1 else NetworkDetector
+        return ObjectEvidence(inputs, kind(inputs, model))
     if isinstance(model, ObjectModel):
         from segapp.engine.evidence.objects.perceptron.detector import PerceptronDetector
 

@@ -2,11 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segapp.core.labels import PackedLabels
 from segapp.core.model import ClassModel
 from segapp.engine.pixels.scaling import Range, Scaling
+
+if TYPE_CHECKING:
+    from segapp.engine.evidence.objects.network.inputs import Presentation
+
+
+@dataclass(frozen=True)
+class Circle:
+    y: float
+    x: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class Margins:
+    """What surrounds the picture within an image."""
+
+    fills: tuple[tuple[int, float], ...] = ()
+    """The channels and values with which margins were painted in."""
+    field_stop: Circle | None = None
 
 
 @dataclass(frozen=True)
@@ -17,6 +36,9 @@ class Mixing:
     """Of the mixture, before it is scaled."""
     is_stain: bool
     """Whether this is a colour image on a light background."""
+    has_specks: bool = False
+    """Whether the range leaves out a few brilliant specks, which are then cut off."""
+    margins: Margins = Margins()
 
 
 @dataclass(frozen=True)
@@ -28,6 +50,8 @@ class LevelStatistics:
     """How far the background lies above its darkest specks."""
     top_contrast: float
     """How far the brightest objects rise above the background."""
+    floor: float | None = None
+    """The background, where one object leaves too little of it to follow."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +62,8 @@ class ObjectEstimates:
     levels: LevelStatistics
     is_blank: bool
     """Whether the image holds nothing but noise."""
+    presentation: "Presentation | None" = None
+    """For a network."""
 
 
 @dataclass(frozen=True, eq=False)

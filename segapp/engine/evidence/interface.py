@@ -60,7 +60,7 @@ class Inputs:
 
 
 class Pixels(Protocol):
-    """The image as SLIC sees it."""
+    """The image, scaled for the engine."""
 
     @property
     def scaling(self) -> Scaling: ...
@@ -73,12 +73,10 @@ class Pixels(Protocol):
         """Of the smoothing."""
 
     @property
-    def smoothed(self) -> Planes:
-        """What is clustered."""
+    def smoothed(self) -> Planes: ...
 
     @property
-    def planes(self) -> Planes:
-        """What superpixels and their borders are measured on."""
+    def planes(self) -> Planes: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +101,6 @@ class Evidence(Protocol):
     """Node features, a foreground and link distances. A member with a body has a default."""
 
     inputs: Inputs
-    slic_iterations: int = 6
 
     @property
     def channels(self) -> tuple[int, ...]:
@@ -112,6 +109,20 @@ class Evidence(Protocol):
 
     @property
     def pixels(self) -> Pixels: ...
+
+    @property
+    def clustered(self) -> Planes:
+        """What SLIC clusters."""
+        return self.pixels.smoothed
+
+    @property
+    def planes(self) -> Planes:
+        """What superpixels and their borders are measured on."""
+        return self.pixels.planes
+
+    @property
+    def slic_iterations(self) -> int:
+        return 6
 
     @property
     def foreground(self) -> Mask | None:

@@ -26,7 +26,7 @@ class Features:
 def find_scaling(volume: Volume, channels: tuple[int, ...]) -> Scaling:
     """Scale each channel by itself, or a colour image's three alike so that hues are kept."""
     is_colour = volume.is_rgb and len(channels) == 3
-    if is_colour and _is_grey(volume.data[:, ::16, ::16]) and _is_grey(volume.data):
+    if is_colour and is_grey(volume.data):
         channels, is_colour = channels[:1], False
     ranges = [find_range(volume.data[..., channel], volume.area) for channel in channels]
     if is_colour:
@@ -35,8 +35,10 @@ def find_scaling(volume: Volume, channels: tuple[int, ...]) -> Scaling:
     return Scaling(channels, tuple(ranges), is_colour)
 
 
-def _is_grey(rgb: Array) -> bool:
-    return bool((rgb[..., 0] == rgb[..., 1]).all() and (rgb[..., 0] == rgb[..., 2]).all())
+def is_grey(rgb: Array) -> bool:
+    """Whether (Z, Y, X, 3) values have no colour. Most that have show it in a few pixels."""
+    parts = rgb[:, ::16, ::16], rgb
+    return all((part[..., 0] == part[..., c]).all() for part in parts for c in (1, 2))
 
 
 def extract_features(volume: Volume, scaling: Scaling) -> Features:

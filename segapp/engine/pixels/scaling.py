@@ -37,7 +37,7 @@ class Scaling:
 
 def find_range(channel: Array, area: Mask | None = None) -> Range:
     """Measure one (Z, Y, X) channel, within the (Y, X) `area` if there is one."""
-    values, beside = _sample(channel, area)
+    values, beside = sample_pairs(channel, area)
     usable = np.isfinite(values)
     if not usable.any():
         whole = channel if area is None else channel[:, area]
@@ -49,7 +49,7 @@ def find_range(channel: Array, area: Mask | None = None) -> Range:
     ordered = np.sort(values)
     tail = round(_TAIL * len(ordered) + 0.4)  # at least one value, in all but tiny images
     low, high = float(ordered[tail]), float(ordered[-1 - tail])
-    noise = _noise(values.clip(low, high), beside.clip(low, high))
+    noise = estimate_noise(values.clip(low, high), beside.clip(low, high))
     if high - low <= _LEAST_RANGE * noise:
         # The sample holds only background, so any objects are too sparse for a percentile.
         darkest, brightest = _solid_extremes(channel, area)
@@ -57,7 +57,7 @@ def find_range(channel: Array, area: Mask | None = None) -> Range:
     return Range(low, max(high, low + _LEAST_RANGE * noise) if high > low else low + 1, noise)
 
 
-def _sample(channel: Array, area: Mask | None) -> tuple[Floats, Floats]:
+def sample_pairs(channel: Array, area: Mask | None) -> tuple[Floats, Floats]:
     """Pixels on a regular grid, and the right-hand neighbour of each."""
     count = channel.size if area is None else np.count_nonzero(area) * len(channel)
     step = max(1, int(np.sqrt(count / _SAMPLE_SIZE))) | 1  # odd, to meet both fields of a raster
@@ -69,7 +69,7 @@ def _sample(channel: Array, area: Mask | None) -> tuple[Floats, Floats]:
     return values.astype(np.float64).ravel(), beside.astype(np.float64).ravel()
 
 
-def _noise(values: Floats, beside: Floats) -> float:
+def estimate_noise(values: Floats, beside: Floats) -> float:
     """Estimate from the smaller three quarters of the steps between neighbours: the rest are edges.
 
     A mean rather than a median, which is 0 or 1 in a dim 8-bit image.

@@ -10,9 +10,9 @@ from segapp.gui.log import log_path
 from segapp.gui.widgets import column
 
 GUIDE = """
-<h3>Count nuclei</h3>
-<p>Open an image or a folder, and choose the preset <b>Nuclei</b>. For other cells or particles,
-choose <b>Objects</b>. If the result is off, drag across one object with the <b>Diameter</b> tool,
+<h3>Count nuclei, cells or particles</h3>
+<p>Open an image or a folder, and choose the preset <b>Nuclei</b>, <b>Cells</b> or
+<b>Particles</b>. If the result is off, drag across one object with the <b>Diameter</b> tool,
 then try <i>Detect</i> and <i>Split</i>, or <b>Learn &gt; Contact sheet</b>.</p>
 <h3>Measure phases or tissue</h3>
 <p>Choose <b>Classes</b> and their number. Leave out a scale bar or a fold with <b>Exclude</b>. If
@@ -52,8 +52,8 @@ def keys_page(commands: list[Command]) -> str:
 def about_page() -> str:
     return (
         f"<h3>segapp {__version__}</h3><p>Spectral segmentation of microscopy images. MIT "
-        "licence.</p><p>The nuclei preset learned from the 2018 Data Science Bowl (BBBC038, CC0; "
-        "Caicedo et al., Nature Methods 16, 2019).</p>"
+        "licence.</p><p>The presets learned from drawn images and from fifteen public data sets, "
+        "whose authors are credited in the manual under Training.</p>"
         f"<p>Unexpected errors are logged in {html.escape(str(log_path()))}</p>"
     )
 

@@ -5,13 +5,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Mask
+from segapp.core.arrays import Floats, Ints, Mask, Planes
 from segapp.core.boxes import Box
 from segapp.core.fields import AUTO
 from segapp.core.settings import MOST_SUPERPIXELS
 from segapp.engine.evidence.estimates import ObjectEstimates
 from segapp.engine.evidence.interface import Evidence, Inputs, Links
 from segapp.engine.evidence.objects.image import ObjectImage, object_estimates
+from segapp.engine.evidence.objects.network.inputs import Presentation
 from segapp.engine.evidence.objects.valleys import SUPERPIXELS_ACROSS
 from segapp.engine.graph.topology import connect_components
 from segapp.engine.graph.weights import Distances
@@ -38,23 +39,56 @@ class Detector(Protocol):
     @property
     def foreground(self) -> Mask: ...
 
+    @property
+    def features(self) -> Planes:
+        """What SLIC clusters. The first is lowest at the seams between objects."""
+        return self.image.smoothed
+
+    @property
+    def slic_iterations(self) -> int:
+        return 1
+
+    @property
+    def presentation(self) -> Presentation | None:
+        return None
+
+    @property
+    def has_polarity(self) -> bool:
+        """Whether it matters if objects are bright or dark."""
+        return True
+
+    @property
+    def reach(self) -> float:
+        """How many diameters around a tile must be seen with it."""
+        return 2.5
+
     def distances(self, superpixels: Superpixels, borders: Borders) -> Distances:
         """One for each border. At `LINK_SIGMA`, a link within an object weighs about 1."""
 
     def distances_within(self, box: Box, superpixels: Superpixels, borders: Borders) -> Distances:
         """The same for the superpixels of one object that is to be split, in the box's pixels."""
 
-    def faintness(self, superpixels: Superpixels) -> Floats:
-        """For each superpixel, from 0 to 1: how near it is to not being foreground."""
+    def faintness(self, superpixels: Superpixels, parts: Ints) -> Floats:
+        """For each superpixel, from 0 to 1: how near it or its part is to being left out."""
 
     @property
     def smallest_share(self) -> float:
         """Of the typical size: what is smaller is a fragment."""
 
     @property
+    def least_share(self) -> float:
+        """Of the typical size: the automatic `min_size`."""
+        return self.smallest_share
+
+    @property
     def cut_scale(self) -> float:
         """What cuts cost over these links, compared with those over valleys and necks."""
         return 1.0
+
+    @property
+    def undoes_firm_cuts(self) -> bool:
+        """Whether links say by themselves where objects part, whatever their shape."""
+        return False
 
     @property
     def is_blank(self) -> bool:
@@ -75,7 +109,10 @@ class ObjectEvidence(Evidence):
 
     inputs: Inputs
     detector: Detector
-    slic_iterations = 1
+
+    @property
+    def slic_iterations(self) -> int:
+        return self.detector.slic_iterations
 
     @property
     def channels(self) -> tuple[int, ...]:
@@ -90,15 +127,26 @@ class ObjectEvidence(Evidence):
         return self.detector.foreground
 
     @property
+    def planes(self) -> Planes:
+        return self.inputs.run(_first_of, self.detector.features)
+
+    @property
+    def clustered(self) -> Planes:
+        return self.detector.features
+
+    @property
     def n_segments(self) -> int:
-        image, signal = self.pixels, self.pixels.signal
+        image = self.pixels
         side = max(image.diameter / SUPERPIXELS_ACROSS, 2 * image.finest_step)
-        size = np.prod([max(side / step, 1) for step in signal.spacing[-signal.ndim :]])
+        size = np.prod([max(side / step, 1) for step in image.spacing[-image.ndim :]])
         return self.inputs.n_segments(min(int(self.inputs.sampled_pixels / size), MOST_SUPERPIXELS))
 
     def links(self, superpixels: Superpixels, borders: Borders) -> Links:
         topology = self.inputs.run(connect_components, len(superpixels), borders.pairs)
         return Links(self.detector.distances(superpixels, borders), LINK_SIGMA, topology)
+
+    def uses(self, name: str) -> bool:
+        return super().uses(name) and (name != "polarity" or self.detector.has_polarity)
 
     def value_of(self, name: str) -> Any | None:
         if name in ("polarity", "diameter"):
@@ -109,7 +157,7 @@ class ObjectEvidence(Evidence):
     def min_size(self) -> int:
         if self.inputs.settings.min_size != AUTO:
             return self.inputs.settings.min_size
-        return max(4, round(self.detector.smallest_share * self.pixels.typical_size))
+        return max(4, round(self.detector.least_share * self.pixels.typical_size))
 
     @property
     def is_blank(self) -> bool:
@@ -120,17 +168,22 @@ class ObjectEvidence(Evidence):
         return not self.is_blank and self.detector.is_credible(superpixels, parts)
 
     def with_true_seams(self, runs: Runs, smoothed: Floats) -> Runs:
-        """`smoothed` is the signal under the runs, which may cover only a box."""
+        """`smoothed` is the first feature under the runs, which may cover only a box."""
         image = self.pixels
         radius = max(image.diameter / SUPERPIXELS_ACROSS, 1.5 * image.finest_step)
-        return refine_seams(runs, smoothed, image.signal.spacing, radius)
+        return refine_seams(runs, smoothed, image.spacing, radius)
 
     def with_true_outlines(self, runs: Runs) -> Runs:
         """From objects that are made of whole superpixels."""
-        seamed = self.with_true_seams(runs, self.pixels.smoothed_signal.values)
+        seamed = self.with_true_seams(runs, self.clustered[0])
         return self.detector.with_true_rims(seamed)
 
     def estimate(self) -> ObjectEstimates:
         image = self.pixels
         mixing, levels = image.signal.mixing, image.levels.statistics
-        return ObjectEstimates(mixing, image.polarity, image.diameter, levels, self.is_blank)
+        shown = self.detector.presentation
+        return ObjectEstimates(mixing, image.polarity, image.diameter, levels, self.is_blank, shown)
+
+
+def _first_of(planes: Planes) -> Planes:
+    return planes[:1]

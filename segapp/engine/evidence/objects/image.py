@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segapp.core.arrays import Planes
+from segapp.core.arrays import Planes, Spacing
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.estimates import ObjectEstimates
@@ -101,6 +101,14 @@ class ObjectImage:
         return signal if self.polarity == "bright" else self.inputs.run(inverted, signal)
 
     @property
+    def ndim(self) -> int:
+        return 3 if self.inputs.volume.shape[0] > 1 else 2
+
+    @property
+    def spacing(self) -> Spacing:
+        return self.inputs.volume.spacing
+
+    @property
     def finest_step(self) -> float:
         """The side of a square pixel."""
         return finest_step(self.inputs.volume.spacing)
@@ -108,8 +116,8 @@ class ObjectImage:
     @property
     def typical_size(self) -> float:
         """The pixels in a round object of the typical diameter."""
-        ball = np.pi / 4 if self.signal.ndim == 2 else np.pi / 6
-        return float(ball * self.diameter**self.signal.ndim / np.prod(self.signal.spacing))
+        ball = np.pi / 4 if self.ndim == 2 else np.pi / 6
+        return float(ball * self.diameter**self.ndim / np.prod(self.spacing))
 
     @property
     def compactness(self) -> float:
@@ -120,7 +128,7 @@ class ObjectImage:
         if self.inputs.settings.sigma != AUTO:
             return self.inputs.settings.sigma
         # At the least, noise is averaged over as many pixels whatever their shape.
-        least = 0.7 * (self.signal.spacing[1] ** 0.5 if is_oblong(self.signal.spacing) else 1)
+        least = 0.7 * (self.spacing[1] ** 0.5 if is_oblong(self.spacing) else 1)
         return round(min(max(least, self.diameter / 20), 20), 1)
 
     @lazy

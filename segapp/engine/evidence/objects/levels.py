@@ -7,6 +7,8 @@ from scipy import ndimage
 
 from segapp.core.arrays import Floats, Mask
 from segapp.engine.evidence.estimates import LevelStatistics
+from segapp.engine.evidence.objects.grain import block_step
+from segapp.engine.evidence.objects.hills import lowered_at_hills
 from segapp.engine.evidence.objects.signal import Signal
 from segapp.engine.pixels.resample import coarse_shape, resize, smooth, spacing_at
 from segapp.engine.pixels.runs import encode
@@ -14,7 +16,11 @@ from segapp.engine.pixels.runs import encode
 # How far from the background to the nearest peak a rim lies. Stacks are dimmer at top and bottom.
 _RIM_LEVELS = {2: 0.37, 3: 0.26}
 _FAINTEST = 0.1  # of the brightest objects' contrast
+# The same, for what has an object's size and edge. Fitted on the training images of the 2018 Data
+# Science Bowl.
+_FAINTEST_HILL = 0.04
 _NOISE_MARGIN = 5.0  # standard deviations
+_BLOCK_NOISE = 0.45  # of the step between JPEG blocks, so that two steps are no object
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +28,24 @@ class Levels:
     """Brightness on a coarse grid that spans the image."""
 
     background: Floats
+    heights: Floats
+    """Above the background."""
     contrast: Floats
     """How far the brightest thing nearby rises above the background."""
     statistics: LevelStatistics
 
 
 def find_levels(
-    signal: Signal, smoothed: Floats, diameter: float, statistics: LevelStatistics | None
+    signal: Signal,
+    smoothed: Floats,
+    diameter: float,
+    statistics: LevelStatistics | None,
+    covered: float = 0.0,
 ) -> Levels:
-    """A part of an image is given the `statistics` of the whole."""
+    """A part of an image is given the `statistics` of the whole.
+
+    `covered` is the share of the image that one object takes up, if it nearly fills the frame.
+    """
     shape = coarse_shape(smoothed.shape, signal.spacing, diameter / 5)
     spacing = spacing_at(shape, smoothed.shape, signal.spacing)
     coarse = smooth(resize(smoothed, shape), diameter / 10, spacing)
@@ -38,9 +53,16 @@ def find_levels(
     def window(diameters: float) -> list[int]:
         return [2 * round(diameters * diameter / step / 2) + 1 for step in spacing]
 
-    tilt = _tilt(coarse)  # an opening would cut off a slope's high end
-    floor = ndimage.grey_opening(coarse - tilt, window(3), mode="nearest")
-    floor = smooth(floor, diameter / 2, spacing) + tilt
+    if covered:
+        level, top = np.quantile(smoothed[:, ::2, ::2], [(1 - covered) / 4, 1 - covered / 2])
+        noise = signal.noise * _attenuation(signal, smoothed)
+        statistics = LevelStatistics(noise, 0, float(top - level), float(level))
+    if statistics and statistics.floor is not None:
+        floor = np.full_like(coarse, statistics.floor)
+    else:
+        tilt = _tilt(coarse)  # an opening would cut off a slope's high end
+        floor = ndimage.grey_opening(coarse - tilt, window(3), mode="nearest")
+        floor = smooth(floor, diameter / 2, spacing) + tilt
     # An opening follows the lowest noise; the background lies in the middle of it.
     rest = (coarse - floor).ravel()[:: 1 + coarse.size // 50_000]
     lift = statistics.lift if statistics else float(np.quantile(rest, 0.25))
@@ -50,8 +72,9 @@ def find_levels(
     if statistics is None:
         below = rest[rest <= np.quantile(rest, 0.4)]
         noise = max(2.2 * float(below.std()), signal.noise * _attenuation(signal, smoothed))
+        noise = max(noise, _BLOCK_NOISE * block_step(signal))
         statistics = LevelStatistics(noise, lift, _top_contrast(contrast))
-    return Levels(background, contrast, statistics)
+    return Levels(background, coarse - background, contrast, statistics)
 
 
 def _top_contrast(contrast: Floats) -> float:
@@ -79,10 +102,12 @@ def _attenuation(signal: Signal, smoothed: Floats) -> float:
     return float(np.abs(soft).sum() / (np.abs(raw).sum() + 1e-9))
 
 
-def least_contrast(statistics: LevelStatistics, detection: float) -> float:
+def least_contrast(
+    statistics: LevelStatistics, detection: float, faintest: float = _FAINTEST
+) -> float:
     """What an object must rise above its background to be neither noise nor a faint smudge."""
     strictness = 2.0**-detection
-    above_smudges = _FAINTEST * statistics.top_contrast * strictness**2
+    above_smudges = faintest * statistics.top_contrast * strictness**2
     above_noise = _NOISE_MARGIN * statistics.noise * strictness**0.5
     return float(max(above_smudges, above_noise, 0.5))
 
@@ -93,6 +118,11 @@ def threshold_foreground(
     """Pixels that rise part of the way to the nearest peak, where that peak is a real one."""
     rim = _RIM_LEVELS[signal.ndim] * 2 ** (-detection / 2)
     rise = np.maximum(rim * levels.contrast, least_contrast(levels.statistics, detection))
+    least = least_contrast(levels.statistics, detection, _FAINTEST_HILL)
+    least = max(least, 2 * least_contrast(levels.statistics, detection, 0))
+    rise = lowered_at_hills(
+        rise, levels.heights, levels.background, smoothed, signal.spacing, diameter, rim, least
+    )
     return fill_holes(smoothed > resize(levels.background + rise, smoothed.shape), signal, diameter)
 
 

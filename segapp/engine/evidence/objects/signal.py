@@ -50,7 +50,7 @@ def combine_channels(volume: Volume, scaling: Scaling, mixing: Mixing | None) ->
     found = mixing.range if mixing else find_range(values, volume.area)
     values = (values - np.float32(found.low)) * np.float32(100 / (found.high - found.low))
     if volume.area is not None:
-        values = _filled_from_inside(values, volume.area)
+        values = filled_from_inside(values, volume.area)
     return Signal(values, Mixing(found, is_stain), volume.spacing, volume.mask)
 
 
@@ -60,7 +60,7 @@ def _is_lit(rgb: Planes, area: Mask | None) -> bool:
     return bool(np.median(some.max(0)) > 30 and np.median(some.min(0)) > 8)
 
 
-def _filled_from_inside(values: Floats, area: Mask) -> Floats:
+def filled_from_inside(values: Floats, area: Mask) -> Floats:
     """Hide what lies outside the analysis area, without making an edge at its border."""
     step = max(1, int(np.sqrt(area.size / 65_536)))
     coarse = area[::step, ::step]

@@ -4,20 +4,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Mask
+from segapp.core.arrays import Floats, Ints, Mask
 from segapp.core.boxes import Box
+from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.interface import Inputs
 from segapp.engine.evidence.objects.evidence import Detector
-from segapp.engine.evidence.objects.image import Mixture, ObjectImage
+from segapp.engine.evidence.objects.grain import LARGEST_GRAIN, is_grain
+from segapp.engine.evidence.objects.image import ObjectImage
 from segapp.engine.evidence.objects.levels import least_contrast, threshold_foreground
+from segapp.engine.evidence.objects.plain import plain_image
 from segapp.engine.evidence.objects.rims import trim_rims
-from segapp.engine.evidence.objects.valleys import valley_distances, valley_distances_within
+from segapp.engine.evidence.objects.specks import SPECK_LEVEL
+from segapp.engine.evidence.objects.valleys import (
+    firmer_along_rods,
+    valley_distances,
+    valley_distances_within,
+)
 from segapp.engine.graph.weights import Distances
 from segapp.engine.pixels.resample import values_on_grid
 from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
+
+_LEAST_SMALL_OBJECT = 100  # pixels; a smaller one has no shape to tell it from dirt
+_SMALL_CONTRAST = 0.7  # of the brightest objects'
+_SMALL_MARGIN = 15.0  # noise deviations
+_TINY_SPECK = 1.8  # times the brightest objects' contrast, where it has not set the scale
+_LARGEST_SPECK = 0.5  # of the typical size
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +44,7 @@ class ThresholdDetector(Detector):
 
     @lazy
     def image(self) -> ObjectImage:
-        mixture = Mixture(self.inputs, self.channels)
-        polarity = mixture.given_polarity or mixture.guess_polarity()
-        diameter = mixture.given_diameter or mixture.guess_diameter(polarity)
-        return ObjectImage(mixture, polarity, diameter)
+        return plain_image(self.inputs, self.channels)
 
     @lazy
     def foreground(self) -> Mask:
@@ -48,12 +59,15 @@ class ThresholdDetector(Detector):
         )
 
     def distances(self, superpixels: Superpixels, borders: Borders) -> Distances:
-        return valley_distances(self.image, superpixels, borders)
+        distances = valley_distances(self.image, superpixels, borders)
+        return self.inputs.run(
+            firmer_along_rods, distances, superpixels, borders, self.image.signal
+        )
 
     def distances_within(self, box: Box, superpixels: Superpixels, borders: Borders) -> Distances:
         return valley_distances_within(self.image, box, superpixels, borders)
 
-    def faintness(self, superpixels: Superpixels) -> Floats:
+    def faintness(self, superpixels: Superpixels, parts: Ints) -> Floats:
         levels = self.image.levels
         contrasts = values_on_grid(levels.contrast, superpixels.centroids, self.inputs.volume.shape)
         least = least_contrast(levels.statistics, self.inputs.settings.detection)
@@ -62,6 +76,42 @@ class ThresholdDetector(Detector):
     @property
     def smallest_share(self) -> float:
         return 0.15 if self.image.signal.ndim == 2 else 0.05
+
+    @property
+    def least_share(self) -> float:
+        """Lower than for a fragment, so that small nuclei are kept among large ones."""
+        if self.image.signal.ndim == 3:
+            return self.smallest_share
+        share = _LEAST_SMALL_OBJECT / self.image.typical_size
+        return min(max(share, self.smallest_share / 3), self.smallest_share)
+
+    @property
+    def is_blank(self) -> bool:
+        image = self.image
+        if image.diameter > LARGEST_GRAIN * image.finest_step or self.inputs.settings.detection > 0:
+            return False
+        return self.inputs.run(is_grain, image.inputs.volume, self.channels, image.signal)
+
+    def is_credible(self, superpixels: Superpixels, parts: Ints) -> Mask | bool:
+        """What is far smaller than usual must be about as bright as the rest: no less, no more."""
+        image, brightness = self.image, superpixels.means[:, 0]
+        if self.inputs.settings.min_size != AUTO or image.signal.ndim == 3 or not len(parts):
+            return True
+        levels, shape = image.levels, self.inputs.volume.shape
+        shares = np.bincount(parts, superpixels.areas) / image.typical_size
+        peaks, heights = np.zeros((2, len(shares)))
+        floors = values_on_grid(levels.background, superpixels.centroids, shape)
+        np.maximum.at(peaks, parts, brightness)
+        np.maximum.at(heights, parts, brightness - floors)
+        statistics = levels.statistics
+        is_clear = heights > max(
+            _SMALL_CONTRAST * statistics.top_contrast, _SMALL_MARGIN * statistics.noise
+        )
+        is_speck = (peaks > SPECK_LEVEL) & (heights > _TINY_SPECK * statistics.top_contrast)
+        is_speck |= image.signal.mixing.has_specks & (peaks > 0.9 * SPECK_LEVEL)
+        is_credible: Mask = (shares >= self.smallest_share) | is_clear
+        is_credible &= (shares >= _LARGEST_SPECK) | ~is_speck
+        return is_credible
 
     def with_true_rims(self, runs: Runs) -> Runs:
         smoothed, detection = self.image.smoothed_signal, self.inputs.settings.detection

@@ -7,6 +7,7 @@ import numpy as np
 
 from segapp.core.arrays import Floats
 from segapp.core.boxes import Box
+from segapp.engine.evidence.objects.ellipses import fit_ellipses
 from segapp.engine.evidence.objects.image import ObjectImage
 from segapp.engine.evidence.objects.signal import Signal
 from segapp.engine.graph.weights import Distances
@@ -16,6 +17,9 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 SUPERPIXELS_ACROSS = 6
 """Of a typical object; finer ones gain next to nothing."""
+
+# Touching nuclei fit an ellipse less well, and a pair that does fit is shorter.
+_ROD_FIT, _ROD_ASPECT = 0.96, 2.2
 
 
 def link_geometry(
@@ -71,7 +75,7 @@ def _valleys_and_necks(
 
     neck = at(_neck_depths(superpixels, signal, diameter), 0)
     return Distances(
-        (100 * (valley + 2.5 * neck)) ** 2, border_strengths(borders, signal, diameter)
+        (100 * (valley + 2.5 * neck)) ** 2, border_strengths(borders, signal.ndim, diameter)
     )
 
 
@@ -100,6 +104,24 @@ def _neck_depths(superpixels: Superpixels, signal: Signal, diameter: float) -> F
     return highest - thickness
 
 
-def border_strengths(borders: Borders, signal: Signal, diameter: float) -> Floats:
+def firmer_along_rods(
+    distances: Distances, superpixels: Superpixels, borders: Borders, signal: Signal
+) -> Distances:
+    """Make a long, convex piece as dear to halve as a round one. Its valleys still part it."""
+    if signal.ndim == 3 or not len(borders.pairs):
+        return distances
+    nodes = superpixels.runs
+    pieces, count = nodes.relabelled(
+        (np.arange(len(superpixels) + 1) > 0).astype(np.int32)
+    ).pieces()
+    shapes = fit_ellipses(pieces, count, signal.spacing)
+    is_rod = (shapes.fits > _ROD_FIT) & (shapes.aspects > _ROD_ASPECT)
+    piece_of = np.zeros(len(superpixels) + 1, np.int32)
+    piece_of[nodes.labels] = pieces.labels
+    gains = np.where(is_rod, shapes.aspects**0.75, 1)[piece_of[borders.pairs[:, 0] + 1]]
+    return replace(distances, strengths=distances.strengths * gains)
+
+
+def border_strengths(borders: Borders, ndim: int, diameter: float) -> Floats:
     """Border lengths in units of a superpixel's usual side, so that weights are near 1."""
-    return borders.lengths / (diameter / SUPERPIXELS_ACROSS) ** (signal.ndim - 1)
+    return borders.lengths / (diameter / SUPERPIXELS_ACROSS) ** (ndim - 1)

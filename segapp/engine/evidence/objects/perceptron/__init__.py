@@ -1,1 +1,1 @@
-"""The object model of format 1: small perceptrons that look at rings of samples."""
+"""Object models of format 1, which are applied but no longer made."""

@@ -1,6 +1,5 @@
 """Objects by a taught model, which decides the foreground and the distances."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +15,7 @@ from segapp.engine.evidence.objects.blobs import Blobs
 from segapp.engine.evidence.objects.evidence import LINK_SIGMA, Detector
 from segapp.engine.evidence.objects.image import Mixture, ObjectImage, on_square_pixels
 from segapp.engine.evidence.objects.levels import fill_holes
+from segapp.engine.evidence.objects.network.presenting import NUCLEAR_NAME
 from segapp.engine.evidence.objects.perceptron.network import predict
 from segapp.engine.evidence.objects.perceptron.patches import (
     PLACE_FEATURES,
@@ -36,9 +36,6 @@ from segapp.engine.pixels.scaling import find_range
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
-_NUCLEAR_NAME = re.compile(
-    r"dapi|hoechst|draq|to-?pro|sytox|h2b|histone|nuclei|nuclear|nucleus|\bdna\b", re.I
-)
 _SAMPLES_ACROSS = 9  # places at which the foreground is judged, across a typical object
 _SURE = 3.3  # a logit
 _CREDIBLE = 1.6  # the least mean logit of an object
@@ -66,7 +63,7 @@ class PerceptronDetector(Detector):
             return chosen
         if mixture.scaling.is_colour:
             chosen = inputs.run(_colours_in_use, inputs.volume, chosen)
-        named = [c for c in chosen if _NUCLEAR_NAME.search(inputs.volume.channel_names[c])]
+        named = [c for c in chosen if NUCLEAR_NAME.search(inputs.volume.channel_names[c])]
         return (named[0] if named else max(chosen, key=self._fit_of),)
 
     def _fit_of(self, channel: int) -> float:
@@ -86,7 +83,7 @@ class PerceptronDetector(Detector):
 
     def _pyramids_of(self, signal: Signal) -> tuple[Pyramid, ...]:
         """A model learns on square pixels, so it is shown no others."""
-        return self.inputs.run(build_pyramids, on_square_pixels(self.inputs, signal))
+        return self.inputs.run(_build_pyramids, on_square_pixels(self.inputs, signal))
 
     @lazy
     def image(self) -> ObjectImage:
@@ -123,7 +120,7 @@ class PerceptronDetector(Detector):
     @lazy
     def logits(self) -> Floats:
         diameter = self.image.diameter / self.image.finest_step
-        return self.inputs.run(foreground_logits, self.model.foreground, self.pyramids, diameter)
+        return self.inputs.run(_foreground_logits, self.model.foreground, self.pyramids, diameter)
 
     @lazy
     def foreground(self) -> Mask:
@@ -153,7 +150,7 @@ class PerceptronDetector(Detector):
             _judge_links,
             self.model.links,
             self.pyramids[0],
-            run(shape_pyramid, self.logits),
+            run(_shape_pyramid, self.logits),
             corner,
             superpixels,
             borders,
@@ -173,7 +170,7 @@ class PerceptronDetector(Detector):
     def _logits_at(self, superpixels: Superpixels) -> Floats:
         return values_on_grid(self.logits, superpixels.centroids, self.inputs.volume.shape)
 
-    def faintness(self, superpixels: Superpixels) -> Floats:
+    def faintness(self, superpixels: Superpixels, parts: Ints) -> Floats:
         return (1 + (_CREDIBLE - self._logits_at(superpixels)) / 3).clip(0, 1)
 
     @property
@@ -206,11 +203,11 @@ def _is_gaussian(values: Floats) -> bool:
     return bool(is_even and values.max() < mean + 6 * deviation)
 
 
-def build_pyramids(signal: Signal) -> tuple[Pyramid, ...]:
+def _build_pyramids(signal: Signal) -> tuple[Pyramid, ...]:
     return tuple(map(build_pyramid, signal.values))
 
 
-def describe_blobs(
+def _describe_blobs(
     pyramids: tuple[Pyramid, ...], blobs: Blobs, bright: bool
 ) -> tuple[Ints, Floats]:
     """The indices of the strongest blobs of one polarity at each size, and their features."""
@@ -229,12 +226,12 @@ def _judge_blobs(
     network: Network, pyramids: tuple[Pyramid, ...], blobs: Blobs, bright: bool
 ) -> tuple[Floats, Floats]:
     """The blobs' diameters, and how likely each is an object."""
-    chosen, features = describe_blobs(pyramids, blobs, bright)
+    chosen, features = _describe_blobs(pyramids, blobs, bright)
     logits = predict(network, lambda part: features[:, part], len(chosen))
     return blobs.diameters[chosen], special.expit(logits[:, 0])
 
 
-def foreground_logits(network: Network, pyramids: tuple[Pyramid, ...], diameter: float) -> Floats:
+def _foreground_logits(network: Network, pyramids: tuple[Pyramid, ...], diameter: float) -> Floats:
     """The evidence for foreground on a grid that spans the image, plane by plane."""
     return np.array([_plane_logits(network, pyramid, diameter) for pyramid in pyramids])
 
@@ -268,7 +265,7 @@ def _likely(logits: Floats, signal: Signal, diameter: float, detection: float) -
     )
 
 
-def shape_pyramid(logits: Floats) -> Pyramid:
+def _shape_pyramid(logits: Floats) -> Pyramid:
     return build_pyramid(np.tanh(logits[0] / 4))
 
 
@@ -297,4 +294,4 @@ def _judge_links(
         len(middles),
     )
     squared = -LINK_SIGMA * special.log_expit(logits[:, 0].astype(float))
-    return Distances(squared, border_strengths(borders, signal, diameter))
+    return Distances(squared, border_strengths(borders, signal.ndim, diameter))

@@ -1,0 +1,1 @@
+"""Objects by a small convolutional network, which gives the graph its features."""

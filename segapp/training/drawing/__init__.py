@@ -1,0 +1,1 @@
+"""Images that the project draws, whose labels are known exactly."""
