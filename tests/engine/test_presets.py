@@ -133,4 +133,7 @@ def test_blurred_spheres_are_found_in_a_stack(name):
     )
     light = 30 + ndimage.gaussian_filter(200.0 * (truth > 0), 1)
     stack = np.random.default_rng(0).poisson(light)
-    assert f1(truth, segapp.segment(stack, name, axes="ZYX", spacing=(2, 1, 1)).labels) == 1
+    labels = segapp.segment(stack, name, axes="ZYX", spacing=(2, 1, 1)).labels
+    assert f1(truth, labels) == 1
+    if name == "nuclei":
+        assert np.count_nonzero(labels) == pytest.approx(np.count_nonzero(truth), 0.15)

@@ -72,7 +72,7 @@ class SettingsPanel(QWidget):
         groups = set()
         for name, control in self.controls.items():
             applies = FIELDS[name].applies(settings)
-            if used and not settings.traits.are_instances:
+            if used and (name == "polarity" or not settings.traits.are_instances):
                 applies = name in used  # a model, or a grey image, takes fewer
             if isinstance(control, ChannelsControl):
                 applies = len(names) > 1 or settings.channels != "all"

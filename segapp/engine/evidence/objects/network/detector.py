@@ -35,7 +35,8 @@ _LOGITS_PER_DETECTION = 1.5
 # The least logits of the foreground and of an object. They were chosen by F1 on validation and
 # evaluation images together.
 _RIM = {"nuclei": -0.15, "cells": -0.9, "particles": -0.2}
-_CREDIBLE = {"nuclei": -0.8, "cells": -1.3, "particles": -1.2}
+_CREDIBLE = {"nuclei": -0.8, "cells": -2.2, "particles": -1.2}
+_SURE = 1.0
 _SOME_FIT = 1e-5  # below it nothing is seen, and the other polarity is tried even on a dark field
 _LARGEST_GRAIN = 12  # pixels
 _FEATURE_SCALE = 25  # against which the usual compactness suits
@@ -152,7 +153,11 @@ class NetworkDetector(Detector):
 
     @property
     def _least_odds(self) -> float:
-        return self.credible - _LOGITS_PER_DETECTION * self.inputs.settings.detection
+        # Mere shading looks like a part of an object that is larger than the image.
+        is_vast = self.image.typical_size > self.inputs.pixel_count
+        return (
+            _SURE if is_vast else self.credible
+        ) - _LOGITS_PER_DETECTION * self.inputs.settings.detection
 
     def is_credible(self, superpixels: Superpixels, parts: Ints) -> Mask:
         return part_logits(self.answers, superpixels, parts) > self._least_odds

@@ -7,8 +7,10 @@ from segapp.core.boxes import Box
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.objects.levels import threshold_foreground
 from segapp.engine.evidence.objects.network.detector import NetworkDetector
+from segapp.engine.evidence.objects.rims import trim_rims
 from segapp.engine.evidence.objects.valleys import valley_distances, valley_distances_within
 from segapp.engine.graph.weights import Distances
+from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
@@ -45,6 +47,12 @@ class StackDetector(NetworkDetector):
 
     def distances_within(self, box: Box, superpixels: Superpixels, borders: Borders) -> Distances:
         return valley_distances_within(self.image, box, superpixels, borders)
+
+    def with_true_rims(self, runs: Runs) -> Runs:
+        if self.model.subject != "nuclei":
+            return runs
+        smoothed, detection = self.image.smoothed_signal, self.inputs.settings.detection
+        return trim_rims(runs, smoothed.values, self.image.levels, smoothed.spacing, detection)
 
 
 def _both(first: Mask, second: Mask) -> Mask:
