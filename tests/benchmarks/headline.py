@@ -78,7 +78,7 @@ def run(folder):
             peers.watershed,
             turns=5,
         )
-        versus(f"{name}, 1 MP, against watershed", *times, 1, 2)
+        versus(f"{name}, 1 MP, against watershed", *times, 1.3 if settings == "nuclei" else 1, 2)
     _growth()
     tifffile.imwrite(folder / "1mp.tif", tissue(1024))
     _sliders(folder / "1mp.tif", recipe_seconds)
