@@ -84,11 +84,13 @@ class Number(Field):
 class Choice(Field):
     options: dict[str, str]
     """Each value, and what the window calls it."""
+    implied: tuple[str, ...] = ()
+    """Values that follow from something else, and are not offered."""
 
     def check(self, name: str, value: object) -> object:
         if not isinstance(value, str):
             raise self.refusal(name, value)
-        if value.lower() not in self.options:
+        if value.lower() not in (*self.options, *self.implied):
             raise SettingsError(f"{name} cannot be {value!r}. {suggestion(value, self.options)}")
         return value.lower()
 

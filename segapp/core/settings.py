@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from segapp.core.errors import SettingsError, suggestion
 from segapp.core.fields import AUTO, Auto, Channels, Choice, Field, Number
 
-Mode = Literal["regions", "objects", "classes"]
+Mode = Literal["regions", "objects", "classes", "spots", "around", "expansion", "minus", "pieces"]
 Laplacian = Literal["normalized", "weighted"]
 MOST_SUPERPIXELS = 5_000_000
 
@@ -21,12 +21,28 @@ class Traits:
     """Each id is one thing, and may be renumbered. Otherwise it is a class, and keeps its id."""
     has_background: bool
     """0 is the space between objects. Otherwise the labels cover all that is analysed."""
+    is_cut: bool = True
+    """The labels are clusters or cuts of the graph, which has a spectrum to show."""
+    is_derived: bool = False
+    """The labels are made from those of another layer."""
+    shares_ids: bool = False
+    """Each id is that of an object in the other layer, so some may be missing."""
+    are_points: bool = False
+    """Each object stands for a point, at its centre of brightness."""
 
 
+_SHARING = Traits(
+    are_instances=True, has_background=True, is_cut=False, is_derived=True, shares_ids=True
+)
 TRAITS: dict[Mode, Traits] = {
     "regions": Traits(are_instances=True, has_background=False),
     "objects": Traits(are_instances=True, has_background=True),
     "classes": Traits(are_instances=False, has_background=False),
+    "spots": Traits(are_instances=True, has_background=True, is_cut=False, are_points=True),
+    "around": _SHARING,
+    "expansion": _SHARING,
+    "minus": _SHARING,
+    "pieces": Traits(are_instances=True, has_background=True, is_cut=False, is_derived=True),
 }
 
 
@@ -36,6 +52,10 @@ def _setting(default: object, field: Field) -> Any:
 
 def _uses_kmeans(settings: "Settings") -> bool:
     return settings.mode == "classes" or (settings.mode, settings.method) == ("regions", "kmeans")
+
+
+def _is_cut(settings: "Settings") -> bool:
+    return settings.traits.is_cut
 
 
 def _in(*modes: Mode) -> Callable[["Settings"], bool]:
@@ -59,14 +79,27 @@ class Settings:
         Choice(
             label="Find",
             group="Task",
-            options={"regions": "Regions", "objects": "Objects", "classes": "Classes"},
+            options={
+                "regions": "Regions",
+                "objects": "Objects",
+                "classes": "Classes",
+                "spots": "Spots",
+            },
+            implied=tuple(mode for mode, traits in TRAITS.items() if traits.is_derived),
+            applies=lambda settings: not settings.traits.is_derived,
             help="Regions divide the whole image. Objects are nuclei, cells or particles on a "
-            "background. Classes give like material one id wherever it lies.",
+            "background. Classes give like material one id wherever it lies. Spots are foci, "
+            "puncta or single molecules.",
         ),
     )
     channels: tuple[int | str, ...] | Literal["all"] = _setting(
         "all",
-        Channels(label="Channels", group="Task", help="The channels that are analysed."),
+        Channels(
+            label="Channels",
+            group="Task",
+            applies=_in("regions", "objects", "classes", "spots", "around"),
+            help="The channels that are analysed.",
+        ),
     )
     polarity: Literal["auto", "bright", "dark"] = _setting(
         AUTO,
@@ -74,7 +107,7 @@ class Settings:
             label="Objects are",
             group="Objects",
             options={AUTO: "Automatic", "bright": "Bright on dark", "dark": "Dark on bright"},
-            applies=_in("objects"),
+            applies=_in("objects", "spots"),
             help="Whether objects are brighter or darker than their background.",
         ),
     )
@@ -88,7 +121,7 @@ class Settings:
             log=True,
             auto=True,
             unit="px",
-            applies=_in("objects"),
+            applies=_in("objects", "spots"),
             help="The width of a typical object. Higher ignores specks and keeps large ones whole.",
         ),
     )
@@ -99,7 +132,7 @@ class Settings:
             group="Objects",
             limits=(-3, 3),
             slider=(-2, 2),
-            applies=_in("objects"),
+            applies=_in("objects", "spots", "around"),
             help="Higher takes in fainter objects, and more of each one's rim.",
         ),
     )
@@ -110,8 +143,22 @@ class Settings:
             group="Objects",
             limits=(-10, 3),
             slider=(-2, 2),
-            applies=_in("objects"),
+            applies=_in("objects", "pieces"),
             help="Higher parts objects at shallower valleys and wider necks.",
+        ),
+    )
+    distance: float | Auto = _setting(
+        AUTO,
+        Number(
+            label="Distance",
+            group="Objects",
+            limits=(0, 1000),
+            slider=(1, 100),
+            log=True,
+            auto=True,
+            unit="px",
+            applies=_in("around", "expansion"),
+            help="How far a cell may reach past its nucleus.",
         ),
     )
     min_size: int | Auto = _setting(
@@ -125,7 +172,7 @@ class Settings:
             log=True,
             auto=True,
             unit="pixels in area or volume",
-            applies=_in("objects"),
+            applies=_in("objects", "pieces"),
             help="Smaller objects are dropped.",
         ),
     )
@@ -139,7 +186,7 @@ class Settings:
             whole=True,
             log=True,
             unit="pixels in area or volume",
-            applies=_in("objects"),
+            applies=_in("objects", "pieces"),
             help="Larger objects are dropped; 0 sets no limit.",
         ),
     )
@@ -149,7 +196,7 @@ class Settings:
             label="At the edge",
             group="Objects",
             options={"keep": "Keep", "drop": "Drop"},
-            applies=_in("objects"),
+            applies=_in("objects", "pieces"),
             help="What becomes of objects that the side of the image or analysis area cuts.",
         ),
     )
@@ -184,6 +231,7 @@ class Settings:
             whole=True,
             log=True,
             auto=True,
+            applies=_is_cut,
             help="About how many superpixels to make. More follow finer detail, and take longer.",
         ),
     )
@@ -196,6 +244,7 @@ class Settings:
             slider=(1, 100),
             log=True,
             auto=True,
+            applies=_is_cut,
             help="Higher makes superpixels squarer; lower lets them follow edges, and noise.",
         ),
     )
@@ -209,6 +258,7 @@ class Settings:
             auto=True,
             unit="px",
             too_large="sigma is the blur; the σ of exp(-d²/σ) is weight_sigma.",
+            applies=_is_cut,
             help="Blur before superpixels are made. Higher gives smoother borders in noisy images.",
         ),
     )
@@ -221,6 +271,7 @@ class Settings:
             slider=(1, 3000),
             log=True,
             auto=True,
+            applies=_is_cut,
             help="The σ in exp(-d²/σ). Higher joins neighbours that differ more.",
         ),
     )
@@ -338,19 +389,20 @@ class Settings:
         return TRAITS[self.mode]
 
     def as_dict(self) -> dict[str, Any]:
-        """List all values.
+        """List the values.
 
         Returns
         -------
         dict
-            By name, as a recipe holds them.
+            By name, as a recipe holds them. `distance` is there only where it applies.
 
         Examples
         --------
         >>> segapp.Settings().as_dict()["mode"]
         'regions'
         """
-        return {name: getattr(self, name) for name in FIELDS}
+        names = [name for name in FIELDS if name != "distance" or FIELDS[name].applies(self)]
+        return {name: getattr(self, name) for name in names}
 
 
 FIELDS: dict[str, Field] = {f.name: f.metadata["field"] for f in dataclasses.fields(Settings)}

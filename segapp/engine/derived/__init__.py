@@ -1,0 +1,1 @@
+"""Labels that are made from other labels, and spots."""
