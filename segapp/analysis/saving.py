@@ -6,10 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segapp.analysis.frame import is_large
 from segapp.analysis.layers import Analysis
 from segapp.analysis.result import Result
-from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
 from segapp.core.arrays import Ints, Table
 from segapp.core.errors import ImageError
@@ -22,8 +20,6 @@ from segapp.io.methods import method_record
 from segapp.io.opening import open_image
 from segapp.io.recipe import VERSION_LINE
 from segapp.io.writers.common import MaskExport
-
-_FIGURE_SIDE = 2500  # about, for an image that is too large to draw whole
 
 
 def save_labels(
@@ -158,19 +154,7 @@ def _class_names(spec: LayerSpec) -> tuple[str, ...] | None:
 
 def save_first_view(path: Path, series: Series) -> None:
     """A figure of the first frame's middle plane, as the window first shows it."""
-    from segapp.io.figure import save_overlay
+    from segapp.analysis.figures import figure_of_layers
+    from segapp.io.figures.figure import write_figure
 
-    image, mask = series.image, series_mask(series)
-    z, height, width = image.sizes["Z"] // 2, image.sizes["Y"], image.sizes["X"]
-    side = _FIGURE_SIDE if is_large(image) else max(height, width)
-    plane = read_reduced(image, 0, z, range(height), range(width), side)
-    ys, xs = (
-        np.arange(n) * whole // n for n, whole in zip(plane.shape, (height, width), strict=False)
-    )
-    labels = np.concatenate(
-        [
-            mask.read(0, z, rows)[ys[(ys >= rows.start) & (ys < rows.stop)] - rows.start][:, xs]
-            for rows in mask.bands
-        ]
-    )
-    save_overlay(path, image, plane, labels, mask.record)
+    write_figure(path, figure_of_layers({series.spec.name: series}), keep=[series.image.path])

@@ -35,6 +35,7 @@ from segapp.gui.tools.box import ToolBox
 from segapp.gui.widgets import column, holder, row
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.exports import Exports
+from segapp.workspace.figures import Figures
 from segapp.workspace.review import Review
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
@@ -59,6 +60,7 @@ class Window(QMainWindow):
         self.tuning, self.dialogs = Tuning(workspace, self.corrections), Dialogs(self, workspace)
         self.files = FileCommands(self.dialogs, workspace)
         self.exports, self.commands = Exports(workspace), Actions(self, workspace)
+        self.figures = Figures(workspace)
         self.welcome, self.viewer = Welcome(self.files), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
         self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas, self.commands)
@@ -82,10 +84,12 @@ class Window(QMainWindow):
 
     def _fill_menus(self) -> None:
         workspace, dialogs, review = self.workspace, self.dialogs, self.review
-        exports = ExportCommands(dialogs, workspace, self.exports, review)
+        exports = ExportCommands(dialogs, workspace, self.exports, self.figures, review)
         show_score = partial(self.details.bring_forward, "Score")
         contents = {
-            "&File": menus.file_menu(workspace, self.files, exports, review, self.close),
+            "&File": menus.file_menu(
+                workspace, self.files, exports, review, self.viewer.canvas, self.close
+            ),
             "&Edit": menus.edit_menu(
                 workspace, self.corrections, dialogs, self.tools.delete_pointed
             ),

@@ -10,7 +10,12 @@ def scale_bar(longest: float, pixel_size_um: float | None) -> tuple[float, str]:
     length = decade * max(
         digit for digit in (1, 2, 5) if digit == 1 or digit * decade <= longest * step
     )
+    return bar_of(length, pixel_size_um)
+
+
+def bar_of(length: float, pixel_size_um: float | None) -> tuple[float, str]:
+    """The same for a given length, in micrometres or, without a calibration, in pixels."""
     if pixel_size_um is None:
         return length, f"{length:g} px"
     unit, size = ("mm", 1e3) if length >= 1e3 else ("µm", 1) if length >= 1 else ("nm", 1e-3)
-    return length / step, f"{length / size:g} {unit}"
+    return length / pixel_size_um, f"{length / size:g} {unit}"

@@ -57,17 +57,6 @@ class Exports:
 
         self._export(path, write)
 
-    def figure(self, path: Path) -> None:
-        def write(request: Request) -> None:
-            from segapp.analysis.saving import result_record
-            from segapp.io.figure import save_figure
-
-            outcome, size = self._analyst.analyse(request), request.frame.image.pixel_size_um["X"]
-            picture = self._analyst.pictures(request.frame, request.z, request.displays)[-1][1]
-            save_figure(path, picture, outcome.overlays, size, result_record(outcome.result))
-
-        self._export(path, write)
-
     def graph(self, path: Path) -> None:
         def write(request: Request) -> None:
             from segapp.analysis.saving import result_record

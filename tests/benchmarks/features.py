@@ -109,7 +109,7 @@ def _measure(desk, folder, side):
         )
     desk.settled(window.details.bring_forward, "Score")
     note("Export table", desk.settled, window.exports.table, folder / "table.csv")
-    note("Export figure", desk.settled, window.exports.figure, folder / "figure.png")
+    note("Export figure", desk.settled, window.figures.save, folder / "figure.png")
     note("Save project", desk.settled, window.files.document.save, folder / "a.segapp")
     note("Open project", desk.settled, window.files.document.open_project, folder / "a.segapp")
     note("Contact sheet", desk.settled, window.sheet.begin)

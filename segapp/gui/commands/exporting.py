@@ -1,11 +1,16 @@
 """Ask where an export is to go, and start it."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from segapp.gui.commands.dialogs import Dialogs
+from segapp.gui.commands.figure_dialog import FigureDialog
 from segapp.io import models
+from segapp.io.figures.figure import Format
 from segapp.workspace.exports import Exports
+from segapp.workspace.figures import Figures
+from segapp.workspace.frame import Region
 from segapp.workspace.review import Review
 from segapp.workspace.workspace import Workspace
 
@@ -19,14 +24,20 @@ _MASK_KINDS = (
     "QuPath GeoJSON (*.geojson)",
     "OME-Zarr (*.zarr)",
 )
+_FIGURE_KINDS = "PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"
 
 
 class ExportCommands:
     def __init__(
-        self, dialogs: Dialogs, workspace: Workspace, exports: Exports, review: Review
+        self,
+        dialogs: Dialogs,
+        workspace: Workspace,
+        exports: Exports,
+        figures: Figures,
+        review: Review,
     ) -> None:
         self._dialogs, self._workspace = dialogs, workspace
-        self._exports, self._review = exports, review
+        self._exports, self._figures, self._review = exports, figures, review
 
     def mask(self) -> None:
         if chosen := self._dialogs.to_save("Export the mask", self._ending("masks"), *_MASK_KINDS):
@@ -35,8 +46,20 @@ class ExportCommands:
     def table(self) -> None:
         self._ask("table", "CSV (*.csv)", self._exports.table)
 
-    def figure(self) -> None:
-        self._ask("overlay", "PNG (*.png)", self._exports.figure)
+    def figure(self, form: Format | None = None, region: Region | None = None) -> None:
+        ending = self._ending("overlay")
+        if chosen := self._dialogs.to_save("Save the figure", ending, *_FIGURE_KINDS):
+            self._figures.save(chosen[0], form, region)
+
+    def figure_for_print(self, in_view: Region) -> None:
+        if frame := self._workspace.frame:
+            self._figure_dialog.begin(frame, in_view)
+
+    @cached_property
+    def _figure_dialog(self) -> FigureDialog:
+        dialog = FigureDialog(self._dialogs.parent)
+        dialog.accepted.connect(lambda: self.figure(dialog.form, dialog.region))
+        return dialog
 
     def graph(self) -> None:
         self._ask("graph", "GraphML (*.graphml)", self._exports.graph)

@@ -27,7 +27,12 @@ _always = partial(Command, needs_image=False)
 
 
 def file_menu(
-    workspace: Workspace, files: FileCommands, exports: ExportCommands, review: Review, quit: _Run
+    workspace: Workspace,
+    files: FileCommands,
+    exports: ExportCommands,
+    review: Review,
+    canvas: Canvas,
+    quit: _Run,
 ) -> Items:
     def recent() -> list[Command]:
         return [_always(literal(str(path)), partial(files.open, path)) for path in recent_paths()]
@@ -48,6 +53,11 @@ def file_menu(
         Command("&Export mask…", exports.mask, "Ctrl+E"),
         Command("Export &table…", exports.table, "Ctrl+T"),
         Command("Export &figure…", exports.figure),
+        Command(
+            "Export figure for print…",
+            lambda: exports.figure_for_print(canvas.visible_region()),
+            help="Choose a crop, a width, a resolution and the length of the bar.",
+        ),
         Command("Export &graph…", exports.graph),
         Command(
             "Run all &images…",

@@ -1,0 +1,138 @@
+"""A figure of any part of an image of any size, with the labels of its layers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from segapp.analysis.frame import is_large
+from segapp.analysis.result import Result
+from segapp.analysis.sampling import read_reduced
+from segapp.analysis.series import Series
+from segapp.core.arrays import Ints
+from segapp.core.errors import SettingsError
+from segapp.core.image import Image
+from segapp.core.labels import LabelSource
+from segapp.core.layer import ClassStyle
+from segapp.core.progress import checkpoint
+from segapp.core.settings import Traits
+from segapp.engine.pixels.runs import encode
+from segapp.io.figures.figure import Figure, Region
+from segapp.io.methods import method_record
+from segapp.render.colouring import colour_labels
+from segapp.render.display import ChannelDisplay, Pixels, automatic_displays, composite
+from segapp.render.overlays import Overlay
+from segapp.render.palette import COLOURS, class_colour, layer_colour
+from segapp.render.views import View, outline_overlay, segment_overlay
+
+_LARGE_SIDE = 2500  # about, for an image that is too large to draw whole
+_BAND_PIXELS = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class PlaneOfLabels:
+    read: Callable[[slice, slice], Ints]
+    """Gives some rows and columns."""
+    traits: Traits
+    classes: tuple[ClassStyle, ...] = ()
+
+
+def figure_of_layers(
+    layers: Mapping[str, Result | Series],
+    t: int | None = None,
+    z: int | None = None,
+    region: Region | None = None,
+    displays: tuple[ChannelDisplay, ...] = (),
+) -> Figure:
+    """By default of a result's own frame or a series' first, in the middle plane."""
+    first = next(iter(layers.values()))
+    own = first.segmentation.frame.t if isinstance(first, Result) else None
+    if own is not None and t not in (None, own):
+        raise SettingsError(f"This result is of frame {own}, not of frame {t}.")
+    t, z = chosen_plane(first.image, t if own is None else own, z)
+    planes, specs = [], []
+    for done in layers.values():
+        if isinstance(done, Result):
+            spec, source = done.segmentation.spec, done.source
+            specs.append(spec.with_method(done.settings, spec.model))
+        else:
+            spec, source = done.spec, done.frames[t].labels
+            specs.append(spec)
+        planes.append(PlaneOfLabels(partial(_read, source, z), spec.traits, spec.classes))
+    return figure_of(first.image, t, z, planes, region, method_record(specs), displays)
+
+
+def chosen_plane(image: Image, t: int | None, z: int | None) -> tuple[int, int]:
+    for axis, index in ("T", t), ("Z", z):
+        if index is not None and index not in range(image.sizes[axis]):
+            last = image.sizes[axis] - 1
+            raise SettingsError(f"{axis} runs from 0 to {last} in {image.name}, not to {index!r}.")
+    return int(t or 0), image.sizes["Z"] // 2 if z is None else int(z)
+
+
+def chosen_region(image: Image, crop: Sequence[int] | None) -> Region:
+    """`crop` is the top, left, height and width, as a user gives them."""
+    height, width = image.sizes["Y"], image.sizes["X"]
+    try:
+        top, left, down, across = (0, 0, height, width) if crop is None else map(round, crop)
+    except (TypeError, ValueError, OverflowError):
+        raise SettingsError(f"A crop is top, left, height and width, not {crop!r}.") from None
+    if not (0 <= top < top + down <= height and 0 <= left < left + across <= width):
+        raise SettingsError(
+            f"The crop {top}, {left}, {down}, {across} (top, left, height, width) does not lie "
+            f"within {image.name}, which is {height} high and {width} wide."
+        )
+    return range(top, top + down), range(left, left + across)
+
+
+def figure_of(
+    image: Image,
+    t: int,
+    z: int,
+    layers: Sequence[PlaneOfLabels],
+    region: Region | None = None,
+    record: str = "",
+    displays: tuple[ChannelDisplay, ...] = (),
+) -> Figure:
+    """One layer is drawn as the window first shows it, and several each in a colour of its own."""
+    rows, columns = region or chosen_region(image, None)
+    side = _LARGE_SIDE if is_large(image) else max(len(rows), len(columns))
+    plane = read_reduced(image, t, z, rows, columns, side)
+    picture = composite(plane, displays or automatic_displays(image, plane))
+    overlays = []
+    for number, layer in enumerate(layers):
+        labels = _sampled(layer, rows, columns, picture.shape)
+        overlays.append(_overlay(layer, labels, picture, number if len(layers) > 1 else None))
+    return Figure(
+        picture, overlays, image.pixel_size_um["X"], record, len(columns) / plane.shape[1]
+    )
+
+
+def _overlay(layer: PlaneOfLabels, labels: Ints, picture: Pixels, number: int | None) -> Overlay:
+    if not layer.traits.are_instances:
+        colours = np.array([class_colour(layer.classes, c) for c in range(labels.max() + 1)])
+        return segment_overlay(
+            labels, colours, picture, View(opacity=0.3 if number is None else 0.12)
+        )
+    if number is not None:
+        return outline_overlay(labels, layer_colour(number))
+    colouring = colour_labels(encode(labels[None]), labels[None], None)
+    return segment_overlay(labels, COLOURS[colouring.choices], picture, View())
+
+
+def _sampled(layer: PlaneOfLabels, rows: range, columns: range, shape: tuple[int, ...]) -> Ints:
+    """The labels on a grid of some shape. Only a band of them is held at a time."""
+    ys, xs = (np.arange(n) * len(part) // n for n, part in zip(shape, (rows, columns), strict=True))
+    step, bands = max(1, _BAND_PIXELS // len(columns)), []
+    for top in range(0, len(rows), step):
+        checkpoint()
+        some = rows[top : top + step]
+        band = layer.read(slice(some.start, some.stop), slice(columns.start, columns.stop))
+        bands.append(band[ys[(ys >= top) & (ys < top + step)] - top][:, xs])
+    return np.ascontiguousarray(np.concatenate(bands), np.int32)
+
+
+def _read(source: LabelSource, z: int, rows: slice, columns: slice) -> Ints:
+    plane: Ints = source[slice(z, z + 1), rows, columns][0]
+    return plane
