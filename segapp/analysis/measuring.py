@@ -1,119 +1,168 @@
-"""A frame's table, merged from its blocks. A frame in one piece is one block."""
+"""A layer's table in one frame. A column is worked out when it is first read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from segapp.analysis.stitching import Seams, cut_seams, group_across_seams
-from segapp.core.arrays import Ints, Labels, Table
-from segapp.core.boxes import Box, corner_of, padded, whole_box, within
+from segapp.analysis.blocks import Blocks
+from segapp.analysis.brightness import Brightness
+from segapp.analysis.geometry import Geometry
+from segapp.core.arrays import Array, Floats, Ints, Mask
+from segapp.core.columns import Column, Columns
 from segapp.core.layer import class_name
-from segapp.engine.measure.perimeter import REACH
-from segapp.engine.measure.tables import intensity_columns, shape_columns
-from segapp.engine.measure.tallies import (
-    Intensities,
-    Shapes,
-    merge_intensities,
-    merge_shapes,
-    tally_intensities,
-    tally_shapes,
+from segapp.engine.measure.stains import STAINS
+from segapp.engine.measure.tables import (
+    Units,
+    circularities,
+    column_stems,
+    count_neighbours,
+    equivalent_diameters,
+    nearest_distances,
 )
-from segapp.engine.pixels.runs import Runs, encode
+from segapp.engine.measure.tallies import Shapes
 
 if TYPE_CHECKING:
     from segapp.analysis.result import Result
 
+__all__ = ["Measured", "column_stems", "measure"]
 
-@dataclass(frozen=True, eq=False)
-class _Pieces:
-    """The connected patches of the classes in a block."""
-
-    owners: Ints
-    seams: Seams | None
+_Lazy = dict[str, Callable[[], Array]]
 
 
-@dataclass(frozen=True, eq=False)
-class _Tally:
-    ids: Ints
-    """Of the rows."""
-    intensities: Intensities
-    shapes: Shapes | None
-    pieces: _Pieces | None
+class _Table(Columns):
+    def __ror__(self, other: Mapping[str, Column]) -> Columns:
+        """So that other columns can be put before these."""
+        return Columns(Columns(other).unread() | self.unread())
 
 
-@dataclass(frozen=True, eq=False)
 class Measured:
-    table: Table
-    shapes: Shapes | None
+    """`table` has a row for each id from 1. An object without pixels has size 0, and else NaN."""
+
+    def __init__(self, table: Columns, geometry: Geometry | None, brightness: Brightness) -> None:
+        self.table, self._geometry, self._brightness = table, geometry, brightness
+
+    @property
+    def shapes(self) -> Shapes | None:
+        """Classes have none."""
+        return self._geometry.shapes if self._geometry else None
+
+    def background(self) -> Floats:
+        """The level of the frame's empty ground in each channel, whatever the layer."""
+        return self._brightness.background.levels
 
 
 def measure(result: "Result") -> Measured:
-    segmentation, count = result.segmentation, result.row_count
-    image, blocks = result.image, segmentation.blocks
-    tallies = segmentation.workers.here.map(_tallier(result), blocks, f"Measuring {image.name}")
-    intensities, shapes = tallies[0].intensities, tallies[0].shapes
-    if len(tallies) > 1:
-        rows = np.concatenate([tally.ids for tally in tallies]) - 1
-        intensities = merge_intensities([tally.intensities for tally in tallies], rows, count)
-        shapes = shapes and merge_shapes([t.shapes for t in tallies if t.shapes], rows, count)
+    segmentation, units, count = result.segmentation, result.units, result.row_count
+    traits, sizes = segmentation.spec.traits, _fitted(result.sizes, count)
+    runs = None if segmentation.is_tiled else result.runs
+    blocks = Blocks(segmentation, result.source, runs, sizes)
+    geometry, brightness = Geometry(blocks, units), Brightness(blocks)
 
-    table: Table = {"label": np.arange(1, count + 1)}
-    if shapes:
-        table |= shape_columns(shapes, result.units)
-    else:
+    levels: _Lazy = {}
+    further: _Lazy = {}
+    for channel, stem in enumerate(column_stems(result.image.channel_names)):
+        levels |= _level_columns(brightness, channel, stem)
+        further |= _further_columns(brightness, channel, stem)
+    if result.image.is_rgb:
+        further |= {
+            f"{stain}_density": partial(lambda row: brightness.stains[row], STAINS.index(stain))
+            for stain in ("DAB", "haematoxylin")
+        }
+
+    table: dict[str, Column] = {"label": np.arange(1, count + 1)}
+    if not traits.are_instances:
         names = segmentation.spec.class_names
         table["class"] = np.array([class_name(names, c) for c in range(1, count + 1)], object)
-        table["pieces"] = _count_pieces(blocks, [t.pieces for t in tallies if t.pieces], count)
-        sizes = np.pad(result.sizes, (0, count - len(result.sizes)))
-        table |= result.units.fractions(sizes, result.analysed_pixels)
-    table |= intensity_columns(intensities, image.channel_names)
-    if segmentation.spec.traits.has_background:
-        table["doubt"] = result.doubts
-    if shapes:
-        table["edited"] = result.edited
-    return Measured(table, shapes)
+        table["pieces"] = geometry.pieces
+        table |= units.fractions(sizes, result.analysed_pixels) | levels | further
+        return Measured(_Table(table), None, brightness)
+
+    @cache
+    def centres() -> Floats:
+        plain = geometry.shapes.centroids
+        return brightness.centres(plain) if traits.are_points else plain
+
+    def where_present(columns: _Lazy) -> _Lazy:
+        return {name: partial(_blanked, column, sizes > 0) for name, column in columns.items()}
+
+    table[units.size_column] = sizes * units.pixel
+    table |= where_present(_moment_columns(geometry, centres, units) | levels)
+    if traits.has_background:
+        table["doubt"] = np.where(sizes > 0, _fitted(result.doubts, count), np.nan)
+    table["edited"] = _fitted(result.edited, count)
+    table |= where_present(further | _form_columns(geometry, centres, sizes, units))
+    return Measured(_Table(table), geometry, brightness)
 
 
-def _tallier(result: "Result") -> Callable[[Box], _Tally]:
-    segmentation, units = result.segmentation, result.units
-
-    def tally(block: Box) -> _Tally:
-        if segmentation.is_tiled:
-            reach = padded(block, REACH, segmentation.frame.shape)
-            ids, around = encode(result.source[reach]).compacted()
-            labels, core = around.paint(), within(block, reach)
-            runs, data = encode(labels[core]), segmentation.frame.read(block).data
-        else:
-            ids, labels = np.arange(result.row_count + 1), result.stack
-            runs = around = result.runs
-            core, data = whole_box(labels.shape), segmentation.volume_in(block).data
-        intensities = tally_intensities(runs, data, len(ids) - 1)
-        if not segmentation.spec.traits.are_instances:
-            return _Tally(ids[1:], intensities, None, _pieces(runs, ids, segmentation.is_tiled))
-        shapes = tally_shapes(runs, around, labels, core, corner_of(block), ids, units.strides)
-        return _Tally(ids[1:], intensities, shapes, None)
-
-    return tally
+def _fitted(values: Array, count: int) -> Array:
+    return np.pad(values[:count], (0, max(count - len(values), 0)))
 
 
-def _pieces(runs: Runs, ids: Ints, has_neighbours: bool) -> _Pieces:
-    pieces, count = runs.pieces()
-    owners = np.zeros(count + 1, np.int32)
-    owners[pieces.labels] = ids[runs.labels]
-    if not has_neighbours:
-        return _Pieces(owners, None)
-    return _Pieces(owners, cut_seams(pieces.paint(), whole_box(runs.shape), inward=1, outward=0))
+def _blanked(column: Callable[[], Array], is_present: Mask) -> Array:
+    values = column()
+    return np.where(is_present, values, np.nan) if values.dtype.kind == "f" else values
 
 
-def _count_pieces(blocks: list[Box], parts: list[_Pieces], count: int) -> Ints:
-    def of_one_class(first: int, second: int, ours: Labels, theirs: Labels) -> Ints:
-        is_one = parts[first].owners[ours] == parts[second].owners[theirs]
-        return np.unique(np.column_stack([ours[is_one], theirs[is_one]]), axis=0)
+def _level_columns(brightness: Brightness, channel: int, stem: str) -> _Lazy:
+    tally = partial(brightness.intensities, channel)
+    return {
+        f"{stem}_mean": lambda: tally().means,
+        f"{stem}_sum": lambda: tally().sums,
+        f"{stem}_min": lambda: tally().lows,
+        f"{stem}_max": lambda: tally().highs,
+    }
 
-    seams, sizes = [part.seams for part in parts if part.seams], [len(p.owners) for p in parts]
-    groups = np.concatenate(group_across_seams(blocks, seams, sizes, of_one_class))
-    owners = np.zeros(groups.max() + 1, int)
-    owners[groups] = np.concatenate([part.owners for part in parts])
-    return np.bincount(owners, minlength=count + 1)[1:]
+
+def _further_columns(brightness: Brightness, channel: int, stem: str) -> _Lazy:
+    tally = partial(brightness.intensities, channel)
+
+    def ground() -> float:
+        return float(brightness.background.levels[channel])
+
+    return {
+        f"{stem}_median": partial(brightness.medians, channel),
+        f"{stem}_sd": lambda: tally().deviations,
+        f"{stem}_mean_corrected": lambda: tally().means - ground(),
+        f"{stem}_sum_corrected": lambda: tally().sums - ground() * tally().counts,
+    }
+
+
+def _moment_columns(geometry: Geometry, centres: Callable[[], Floats], units: Units) -> _Lazy:
+    def centroids(axis: int) -> Floats:
+        return centres()[:, axis] * units.steps[axis]
+
+    length, is_flat = units.length, units.ndim == 2
+    columns: _Lazy = {f"perimeter_{length}": lambda: geometry.shapes.perimeters} if is_flat else {}
+    for name in "xyz"[: units.ndim]:
+        columns[f"centroid_{name}_{length}"] = partial(centroids, "zyx".index(name))
+    columns[f"major_axis_{length}"] = lambda: geometry.ellipses["major"]
+    columns[f"minor_axis_{length}"] = lambda: geometry.ellipses["minor"]
+    columns["eccentricity"] = lambda: geometry.ellipses["eccentricity"]
+    if is_flat:
+        columns["circularity"] = lambda: circularities(geometry.shapes, units)
+    columns["neighbours"] = lambda: count_neighbours(geometry.shapes)
+    return columns
+
+
+def _form_columns(
+    geometry: Geometry, centres: Callable[[], Floats], sizes: Ints, units: Units
+) -> _Lazy:
+    def nearest() -> Floats:
+        distances = np.full(len(sizes), np.nan)
+        distances[sizes > 0] = nearest_distances(centres()[sizes > 0] * units.strides)
+        return distances
+
+    length = units.length
+    columns: _Lazy = {
+        f"equivalent_diameter_{length}": partial(equivalent_diameters, sizes, units),
+        f"feret_max_{length}": lambda: geometry.hulls.longest,
+        f"feret_min_{length}": lambda: geometry.hulls.narrowest,
+        "solidity": lambda: sizes / geometry.hulls.sizes,
+    }
+    if units.ndim == 2:
+        columns["orientation"] = lambda: geometry.ellipses["orientation"]
+    else:
+        columns[f"surface_area_{'um2' if units.is_calibrated else 'px'}"] = geometry.surfaces
+    return columns | {f"nearest_neighbour_{length}": nearest}

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from skimage import measure
 
 from segapp.core.boxes import whole_box
-from segapp.engine.measure.tables import Units, intensity_columns, shape_columns
-from segapp.engine.measure.tallies import tally_intensities, tally_shapes
+from segapp.engine.measure.tables import Units, circularities, column_stems
+from segapp.engine.measure.tallies import tally_shapes
 from segapp.engine.pixels.runs import encode
 from tests.pictures import blobs
 
@@ -17,7 +17,7 @@ def shapes(labels, steps):
     stack = labels[None].astype(np.int32)
     runs, units, ids = encode(stack), Units((None, *steps), 1), np.arange(stack.max() + 1)
     tally = tally_shapes(runs, runs, stack, whole_box(stack.shape), (0, 0, 0), ids, units.strides)
-    return shape_columns(tally, units)
+    return {"perimeter_um": tally.perimeters, "circularity": circularities(tally, units)}
 
 
 def places(steps):
@@ -56,13 +56,6 @@ def test_perimeters_on_square_pixels_are_those_of_regionprops(seed, width):
     assert shapes(labels, (0.5, width))["perimeter_um"] == pytest.approx(right, 1e-5)
 
 
-def intensities(names):
-    """Of one pixel, whose value in each channel is that channel's number."""
-    data = np.arange(len(names)).reshape(1, 1, 1, -1)
-    tally = tally_intensities(encode(np.ones((1, 1, 1), np.int32)), data, 1)
-    return intensity_columns(tally, tuple(names))
-
-
 @pytest.mark.parametrize(
     ("names", "stems"),
     [
@@ -74,11 +67,9 @@ def intensities(names):
     ],
 )
 def test_only_channels_that_clash_are_numbered(names, stems):
-    assert list(intensities(names))[::4] == [f"{stem}_mean" for stem in stems]
+    assert column_stems(tuple(names)) == stems
 
 
 @given(st.lists(st.text("aA _01", max_size=3), min_size=1, max_size=12))
 def test_every_channel_has_its_own_columns(names):
-    table = intensities(names)
-    assert len({column.casefold() for column in table}) == 4 * len(names)
-    assert [values[0] for values in table.values()] == list(np.repeat(range(len(names)), 4))
+    assert len({stem.casefold() for stem in column_stems(tuple(names))}) == len(names)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from segapp.core.arrays import Spacing, Table
+from segapp.core.arrays import Floats, Ints, Spacing, Table
 from segapp.core.volume import PixelSize, spacing_of
-from segapp.engine.measure.tallies import Intensities, Shapes
+from segapp.engine.measure.tallies import Shapes
 
 
 class Units:
@@ -36,48 +36,59 @@ class Units:
         }
 
 
-def shape_columns(shapes: Shapes, units: Units) -> Table:
-    """Size, place and shape of labels 1..N, all of which occur."""
-    ndim, length = units.ndim, units.length
+def ellipse_of(shapes: Shapes, units: Units) -> Table:
+    """The major and minor axis, eccentricity and orientation, from the second moments."""
+    ndim = units.ndim
     strides = units.strides[-ndim:]
     covariances = shapes.covariances[:, -ndim:, -ndim:] * np.outer(strides, strides)
     variances = np.linalg.eigvalsh(covariances).clip(0)
     axes = np.sqrt((16 if ndim == 2 else 20) * variances)
-
-    table: Table = {units.size_column: shapes.sizes * units.pixel}
-    if ndim == 2:
-        table[f"perimeter_{length}"] = shapes.perimeters
-    for name, values in zip("xyz"[:ndim], (shapes.centroids * units.steps).T[::-1], strict=False):
-        table[f"centroid_{name}_{length}"] = values
-    table[f"major_axis_{length}"] = axes[:, -1]
-    table[f"minor_axis_{length}"] = axes[:, 0]
     with np.errstate(invalid="ignore", divide="ignore"):
-        table["eccentricity"] = np.nan_to_num(np.sqrt(1 - variances[:, 0] / variances[:, -1]))
-        if ndim == 2:
-            areas = shapes.sizes * np.prod(strides)
-            table["circularity"] = np.minimum(4 * np.pi * areas / shapes.perimeters**2, 1)
-    table["neighbours"] = np.bincount(shapes.pairs.ravel(), minlength=len(shapes.sizes) + 1)[1:]
-    return table
-
-
-def intensity_columns(intensities: Intensities, channel_names: tuple[str, ...]) -> Table:
-    """Raw mean, sum, minimum and maximum of every channel."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        means = intensities.sums / intensities.counts
-    kinds = {
-        "mean": means,
-        "sum": intensities.sums,
-        "min": intensities.lows,
-        "max": intensities.highs,
-    }
+        eccentricities = np.nan_to_num(np.sqrt(1 - variances[:, 0] / variances[:, -1]))
+    # Rounding must not turn a symmetric shape, or tiles and a whole image would disagree.
+    least = 1e-9 * variances[:, -1]
+    shear, excess = (
+        np.where(abs(term) > least, term, 0)
+        for term in (2 * covariances[:, -2, -1], covariances[:, -2, -2] - covariances[:, -1, -1])
+    )
+    is_round = (shear == 0) & (excess == 0)
     return {
-        f"{stem}_{kind}": values[:, channel]
-        for channel, stem in enumerate(_column_stems(channel_names))
-        for kind, values in kinds.items()
+        "major": axes[:, -1],
+        "minor": axes[:, 0],
+        "eccentricity": eccentricities,
+        "orientation": np.where(is_round, -np.pi / 4, np.arctan2(shear, excess) / 2),
     }
 
 
-def _column_stems(names: tuple[str, ...]) -> list[str]:
+def circularities(shapes: Shapes, units: Units) -> Floats:
+    areas = shapes.sizes * np.prod(units.strides[1:])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        ratios: Floats = np.minimum(4 * np.pi * areas / shapes.perimeters**2, 1)
+    return ratios
+
+
+def equivalent_diameters(pixels: Ints, units: Units) -> Floats:
+    """Of the circles or spheres of the same size."""
+    sizes = pixels * np.prod(units.strides[-units.ndim :])
+    diameters: Floats = (2 * units.ndim * sizes / np.pi) ** (1 / units.ndim)
+    return diameters
+
+
+def count_neighbours(shapes: Shapes) -> Ints:
+    return np.bincount(shapes.pairs.ravel(), minlength=len(shapes.sizes) + 1)[1:]
+
+
+def nearest_distances(places: Floats) -> Floats:
+    """From each row's place to the nearest other. NaN if there is none."""
+    distances = np.full(len(places), np.nan)
+    if len(places) > 1:
+        from scipy.spatial import KDTree  # slow to import
+
+        distances[:] = KDTree(places, balanced_tree=False).query(places, [2])[0][:, 0]
+    return distances
+
+
+def column_stems(names: tuple[str, ...]) -> list[str]:
     """What each channel's columns begin with. Names that would clash get their channel's number.
 
     Case does not tell columns apart, since spreadsheets and databases ignore it.

@@ -1,15 +1,14 @@
-"""What is counted in one block of labels, in a form that adds up over the blocks of a frame."""
+"""Moments and outlines of a block's labels, in a form that adds up over the blocks of a frame."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats, Ints, Labels, Spacing
+from segapp.core.arrays import Floats, Ints, Labels, Spacing
 from segapp.core.boxes import Box, Shape
 from segapp.engine.measure.perimeter import find_perimeters
-from segapp.engine.pixels.runs import ROW, START, Runs
+from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import find_borders
 
 
@@ -23,16 +22,6 @@ class Shapes:
     perimeters: Floats
     pairs: Ints
     """The ids of labels that touch."""
-
-
-@dataclass(frozen=True, eq=False)
-class Intensities:
-    """Each array has a row for each label and a column for each channel. NaN is skipped."""
-
-    counts: Floats
-    sums: Floats
-    lows: Floats
-    highs: Floats
 
 
 def tally_shapes(
@@ -86,46 +75,6 @@ def merge_shapes(parts: Sequence[Shapes], rows: Ints, count: int) -> Shapes:
     perimeters = _added(np.concatenate([part.perimeters for part in parts]), rows, count)
     pairs = np.unique(np.concatenate([part.pairs for part in parts]), axis=0)
     return Shapes(totals, centroids, _added(spreads, rows, count), perimeters, pairs)
-
-
-def tally_intensities(runs: Runs, data: Array, count: int) -> Intensities:
-    """For labels 1..count, of raw values with axes (Z, Y, X, C)."""
-    starts = runs.spans[:, ROW].astype(np.int64) * runs.shape[2] + runs.spans[:, START]
-
-    def totals(values: Array) -> Floats:
-        sums = _reduce_runs(partial(np.add.reduceat, dtype=float), values, starts)
-        return np.bincount(runs.labels, sums, count + 1).astype(float)
-
-    counts, sums, lows, highs = np.full((4, data.shape[3], count + 1), np.nan)
-    counts[:] = runs.sizes(count)
-    for channel in range(data.shape[3]):
-        values = summable = data[..., channel].ravel()
-        if values.dtype.kind == "f" and (is_nan := np.isnan(values)).any():
-            counts[channel] -= totals(is_nan)
-            summable = np.where(is_nan, 0, values)
-        sums[channel] = totals(summable)
-        for extremes, function in (lows, np.fmin), (highs, np.fmax):
-            of_runs = _reduce_runs(function.reduceat, values, starts)
-            function.at(extremes[channel], runs.labels, of_runs)
-    return Intensities(*(array.T[1:] for array in (counts, sums, lows, highs)))
-
-
-def _reduce_runs(reduceat: Callable[[Array, Ints], Array], values: Array, starts: Ints) -> Floats:
-    """A million pixels at a time: NumPy holds the GIL meanwhile, and with it the window."""
-    parts = np.array_split(starts, min(len(starts), 1 + len(values) // 1_000_000))
-    stops = [*(part[0] for part in parts[1:]), len(values)]
-    pieces = [reduceat(values[:stop], part) for part, stop in zip(parts, stops, strict=True)]
-    return np.concatenate(pieces, dtype=float)
-
-
-def merge_intensities(parts: Sequence[Intensities], rows: Ints, count: int) -> Intensities:
-    """`rows` gives the row in the result of each row of the parts, end to end."""
-    counts = _added(np.concatenate([part.counts for part in parts]), rows, count)
-    sums = _added(np.concatenate([part.sums for part in parts]), rows, count)
-    lows, highs = np.full((2, *sums.shape), np.nan)
-    np.fmin.at(lows, rows, np.concatenate([part.lows for part in parts]))
-    np.fmax.at(highs, rows, np.concatenate([part.highs for part in parts]))
-    return Intensities(counts, sums, lows, highs)
 
 
 def _added(values: Floats, rows: Ints, count: int) -> Floats:
