@@ -10,7 +10,7 @@ from segapp.analysis.frame import is_large
 from segapp.analysis.result import Result
 from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
-from segapp.core.arrays import Ints
+from segapp.core.arrays import Ints, Labels
 from segapp.core.errors import SettingsError
 from segapp.core.image import Image
 from segapp.core.labels import LabelSource
@@ -109,7 +109,7 @@ def figure_of(
     )
 
 
-def _overlay(layer: PlaneOfLabels, labels: Ints, picture: Pixels, number: int | None) -> Overlay:
+def _overlay(layer: PlaneOfLabels, labels: Labels, picture: Pixels, number: int | None) -> Overlay:
     if not layer.traits.are_instances:
         colours = np.array([class_colour(layer.classes, c) for c in range(labels.max() + 1)])
         return segment_overlay(
@@ -121,7 +121,7 @@ def _overlay(layer: PlaneOfLabels, labels: Ints, picture: Pixels, number: int | 
     return segment_overlay(labels, COLOURS[colouring.choices], picture, View())
 
 
-def _sampled(layer: PlaneOfLabels, rows: range, columns: range, shape: tuple[int, ...]) -> Ints:
+def _sampled(layer: PlaneOfLabels, rows: range, columns: range, shape: tuple[int, ...]) -> Labels:
     """The labels on a grid of some shape. Only a band of them is held at a time."""
     ys, xs = (np.arange(n) * len(part) // n for n, part in zip(shape, (rows, columns), strict=True))
     step, bands = max(1, _BAND_PIXELS // len(columns)), []

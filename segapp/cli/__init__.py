@@ -14,6 +14,8 @@ from segapp.core.version import __version__
 
 COMMANDS = {
     "segment": "write masks for images",
+    "report": "write an HTML report of a folder of results",
+    "figure": "draw one image of such a folder, for print",
     "teach": "learn a model from images and masks",
     "train": "train or tune a preset's network, with PyTorch",
     "score": "compare masks with true masks",

@@ -28,7 +28,8 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Figure for print")
         self._regions: list[Region] = []
         self._pixel_size: float | None = None
-        self.part, self.has_bar = QComboBox(), QCheckBox("Show", checked=True)
+        self.part, self.has_bar = QComboBox(), QCheckBox("Show")
+        self.has_bar.setChecked(True)
         self.width_mm = QSpinBox(suffix=" mm", minimum=WIDTHS_MM[0], maximum=WIDTHS_MM[1])
         self.dpi = QSpinBox(suffix=" dpi", minimum=DPIS[0], maximum=DPIS[1], singleStep=50)
         self.width_mm.setValue(USUAL_WIDTH_MM)

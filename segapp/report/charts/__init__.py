@@ -1,0 +1,1 @@
+"""Plots as SVG, which the report embeds and the window paints."""
