@@ -15,3 +15,5 @@ from .core.version import __version__ as __version__
 from .io.models import load_model as load_model
 from .io.models import save_model as save_model
 from .io.opening import open_image as open_image
+from .report.figures import save_figure as save_figure
+from .report.page import write_report as write_report
