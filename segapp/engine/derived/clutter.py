@@ -1,20 +1,25 @@
 """How strong the peaks of noise and texture are, at each brightness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
 
+from scipy.spatial import KDTree
+
 from segapp.core.arrays import Floats, Ints
-from segapp.engine.derived.peaks import Peaks
+from segapp.engine.derived.peaks import Filtered, Peaks
 
 _BIN = 1.3  # the ratio of brightness from one bin to the next
 _LEAST_COUNT, _FULL_COUNT = 12, 400  # in a bin: to count at all, and to count in full
-_MOST_PEAKS = 6000
-# In deviations of the response to white noise: few of its peaks exceed the first, and the second is
-# the root mean square of the strengths of the others.
-_CLUTTER, _USUAL_PEAK = 3.8, 1.6
-_ROUNDS = 12
+# The mean of the lower three quarters, for a deviation of 1: of |N(0, 1)|, and of pits' strengths.
+_USUAL_NOISE, _USUAL_PIT = 0.515, 0.85
+# Fitted on drawn nuclei that are rough, crowded with foci, or both.
+_LIKELY_SPOT = 3.0  # deviations
+_GAP_REACH = 5.0  # scales
+_LEAST_FREE = 0.1  # of the pits
+_EVEN = 0.6  # the least ratio of pits to peaks in texture alone
+_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -40,48 +45,80 @@ class Clutter:
 
 
 def measure_clutter(
-    values: Floats, peaks: Peaks, chosen: Ints, samples: Ints, sign: int, least_noise: float
+    values: Floats,
+    image: Filtered,
+    samples: Ints,
+    peaks: Peaks,
+    pits: Peaks,
+    sign: int,
+    least_noise: float,
 ) -> Clutter:
-    """From the `chosen` peaks, and from the pixels at `samples`, which are (z, y, x).
+    """Noise is read off the pixels at `samples`, which are (z, y, x), and texture off the pits.
 
-    It starts at the pixels' noise, and rises only while the peaks that it does not take for spots
-    are stronger than it predicts. So spots do not raise it, however many they are.
+    Texture has as many pits as peaks, and as strong. Spots have none but the gaps between them,
+    which are left out; so spots do not raise the result, however many they are.
     """
-    roughness = np.abs(_finest_detail(values, samples))
-    levels = sign * peaks.smoothed[tuple(samples.T)].astype(float)
-    darkest = float(np.quantile(sign * peaks.smoothed[:, ::8, ::8], 0.02))
+    noise = image.noise_gain * np.abs(_finest_detail(values, samples)) / _USUAL_NOISE
+    least = image.noise_gain * least_noise
+    darkest = float(np.quantile(sign * image.smoothed[:, ::16, ::16], 0.02))
     # Without this pedestal, noise alone would spread a flat field over many bins.
-    black = darkest - 4 * max(1.5 * float(np.median(roughness)), least_noise)
-    x = np.maximum(levels, darkest) - black
-    bins = _bins(x, darkest - black)
-    order = np.lexsort((roughness, bins))
-    groups = np.split(order, np.flatnonzero(np.diff(bins[order])) + 1)
-    counts = np.array([len(group) for group in groups])
-    middles = np.array([x[group].mean() for group in groups])
-    # The mean of the lower three quarters of |N(0, 1)| is 0.515.
-    noise = np.array([roughness[g[: 1 + len(g) * 3 // 4]].mean() / 0.515 for g in groups])
-    variances = np.square(peaks.noise_gain * np.maximum(noise, least_noise))
-    brightest = float(middles[counts >= min(_LEAST_COUNT, counts.max())].max())
-    floor = _fit(middles / brightest, variances, counts)
-    floor = (max(floor[0], (peaks.noise_gain * least_noise) ** 2), *floor[1:])
-    clutter = Clutter(black, sign, brightest, floor, floor)
+    pedestal = 4 * max(float(np.median(noise)), least) / image.noise_gain
 
-    chosen = chosen[:: 1 + len(chosen) // _MOST_PEAKS]
-    strengths, grounds = peaks.strengths[chosen], peaks.grounds[chosen]
-    x = np.maximum(sign * grounds, darkest) - black
-    bins, was_clutter = _bins(x, darkest - black), np.zeros(len(x), bool)
+    def brightness(levels: Floats) -> Floats:
+        return np.maximum(sign * levels.astype(float) - darkest, 0) + pedestal
+
+    x, noise, counts = _by_brightness(brightness(image.smoothed[tuple(samples.T)]), noise, pedestal)
+    brightest = float(x.max())
+    a, b, c = _fit(x / brightest, np.maximum(noise, least), counts)
+    floor = max(a, least**2), b, c
+    clutter = plain = Clutter(darkest - pedestal, sign, brightest, floor, floor)
+
+    peaks, pits = peaks[peaks.strengths > 0], pits[pits.strengths > 0]
+    if min(len(peaks), len(pits)) < _LEAST_COUNT:
+        return plain
+    heights, depths = (some.strengths / plain.deviations(some.grounds) for some in (peaks, pits))
+    neighbours = _strongest_near(pits, peaks[heights > _LIKELY_SPOT], image)
+    # Where peaks far outdo pits, most pits are gaps, and would hide the spots that make them.
+    likely = _LIKELY_SPOT * min(1.0, float(np.median(depths) / np.median(heights)) / _EVEN)
+    is_free = np.ones(len(pits), bool)
     for _ in range(_ROUNDS):
-        is_clutter = strengths < _CLUTTER * clutter.deviations(grounds)
-        counts = np.bincount(bins[is_clutter], minlength=1)
-        if counts.max() < _LEAST_COUNT or (is_clutter == was_clutter).all():
-            break
-        middles, squares = (
-            np.bincount(bins[is_clutter], v[is_clutter]) / np.maximum(counts, 1)
-            for v in (x / brightest, np.square(strengths / _USUAL_PEAK))
+        if is_free.sum() < max(_LEAST_COUNT, _LEAST_FREE * len(pits)):
+            return plain
+        free = pits[is_free]
+        x = np.minimum(brightness(free.grounds) / brightest, 1)
+        clutter = replace(plain, terms=_fit_texture(x, free.strengths, floor))
+        is_gap = is_free & (
+            neighbours
+            > np.maximum(
+                likely * clutter.deviations(pits.grounds),
+                _LIKELY_SPOT * plain.deviations(pits.grounds),
+            )
         )
-        terms, was_clutter = _fit(middles, squares, counts), is_clutter
-        clutter = Clutter(black, sign, brightest, terms, floor)
+        if is_gap.sum() <= 0.03 * is_free.sum():
+            break
+        is_free &= ~is_gap
     return clutter
+
+
+def _fit_texture(x: Floats, strengths: Floats, floor: tuple[float, ...]) -> tuple[float, ...]:
+    """The likeliest blend of noise that is coarser than a pixel, and texture that grows with x."""
+    shares = np.array([0, 0.002, 0.01, 0.05, 0.2, 0.5, 0.8, 0.93, 0.99])[:, None]
+    powers = np.vander(x, 3, increasing=True)
+    noise, texture = (terms / np.median(powers @ terms) for terms in np.array([floor, (0, 0, 1)]))
+    blends = (1 - shares) * noise + shares * texture
+    shapes = np.sqrt(blends @ powers.T)
+    scales = _usual(strengths / shapes) / _USUAL_PIT
+    deviations = scales[:, None] * shapes
+    # Strengths are about exponential; the cap keeps a few nucleoli from deciding.
+    best = (np.log(deviations) + np.minimum(strengths / deviations / 1.2, 5)).sum(1).argmin()
+    return tuple((blends[best] * scales[best] ** 2).tolist())
+
+
+def _strongest_near(pits: Peaks, peaks: Peaks, image: Filtered) -> Floats:
+    tree, reach = KDTree(peaks.pixels * image.spacing), _GAP_REACH * image.scale
+    nearest = tree.query(pits.pixels * image.spacing, 3, distance_upper_bound=reach)[1]
+    strongest: Floats = np.append(peaks.strengths, 0)[nearest].max(1)
+    return strongest
 
 
 def _finest_detail(values: Floats, samples: Ints) -> Floats:
@@ -95,20 +132,29 @@ def _finest_detail(values: Floats, samples: Ints) -> Floats:
     return detail
 
 
-def _bins(x: Floats, lowest: float) -> Ints:
-    bins: Ints = (np.log(np.maximum(x / lowest, 1)) / np.log(_BIN)).astype(np.intp)
-    return bins
+def _usual(sizes: Floats) -> Floats:
+    """The mean of the lower three quarters, along the last axis."""
+    usual: Floats = np.sort(sizes)[..., : 1 + sizes.shape[-1] * 3 // 4].mean(-1)
+    return usual
 
 
-def _fit(x: Floats, variances: Floats, counts: Ints) -> tuple[float, ...]:
-    """The terms, none negative, with the least relative error over the bins."""
-    is_used = counts >= min(_LEAST_COUNT, counts.max())
-    x, variances, weights = x[is_used], variances[is_used], counts[is_used].clip(0, _FULL_COUNT)
-    unit, powers = variances.max(), np.vander(x, 3, increasing=True)
+def _by_brightness(x: Floats, sizes: Floats, lowest: float) -> tuple[Floats, Floats, Ints]:
+    """For each bin that has enough: its mean x, the mean of its lesser `sizes`, and its count."""
+    bins = (np.log(x / lowest) / np.log(_BIN)).astype(np.intp)
+    counts = np.bincount(bins)
+    groups = [bins == i for i in np.flatnonzero(counts >= _LEAST_COUNT)] or [bins >= 0]
+    usual = [_usual(sizes[group]) for group in groups]
+    return np.array([x[group].mean() for group in groups]), np.array(usual), np.sum(groups, 1)
+
+
+def _fit(x: Floats, deviations: Floats, counts: Ints) -> tuple[float, ...]:
+    """The variance's terms, none negative, with the least relative error over the bins."""
+    unit = deviations.max()
+    powers, variances = np.vander(x, 3, increasing=True), np.square(deviations / unit)
     powers[:, len(x) :] = 0  # no more terms than bins
-    expected = variances / unit
-    for _ in range(2):  # weights from the measured values alone would favour the low ones
-        scales = np.sqrt(weights) / np.maximum(expected, 1e-9)
-        terms = nnls(powers * scales[:, None], variances / unit * scales)[0]
+    expected = variances
+    for _ in range(3):  # weights from the measured values alone would favour the low ones
+        weights = np.sqrt(counts.clip(0, _FULL_COUNT)) / np.maximum(expected, 1e-9)
+        terms = nnls(powers * weights[:, None], variances * weights)[0]
         expected = powers @ terms
-    return tuple((unit * terms).tolist())
+    return tuple((unit**2 * terms).tolist())

@@ -1,10 +1,11 @@
 """The peaks of an image at one scale: where they are, how wide, and how much like a spot."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Spacing, frozen
+from segapp.core.arrays import Floats, Ints, Labels, Mask, Spacing, frozen
 from segapp.engine.jit import helper, kernel
 from segapp.engine.pixels.resample import finest_step, smooth
 from segapp.engine.threads import in_bands
@@ -13,8 +14,11 @@ _SURROUND = 1.25  # the further blur that is taken off, in scales
 _RAYS, _RAY_STEPS = 12, np.array([1.5, 3, 4.5, 6.5])  # in scales
 _LEAST_Z_BLUR = 0.7  # planes
 # A lone spot's response is about 0.45 of its height and 0.7 of its least curvature. The weights
-# leave room for noise and neighbours, and were fitted on drawn nuclei with nucleoli and fibres.
+# leave room for noise and neighbours, and were fitted on drawn nuclei with nucleoli.
 _HEIGHT_WEIGHT, _CURVATURE_WEIGHT = 0.62, 1.9
+_EDGE_WEIGHT = 0.07  # of a drop nearby; between two drops a plateau looks like a peak
+_INNER_WEIGHT = 1.3  # of the fall within the parent, which is read nearer than the height
+_BLOCKED = 2  # rays that neighbouring spots may block; the corner of a plateau blocks more
 _HOT = 1.5  # times the neighbours' own rise; a spot 2 pixels wide stays under it
 
 REACH = 10
@@ -22,47 +26,85 @@ REACH = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Peaks:
+class Filtered:
     scale: float
     """The deviation of the blur, in steps along X."""
+    spacing: Spacing
     noise_gain: float
     """The deviation of the response to white noise of deviation 1."""
     smoothed: Floats
     response: Floats
     """A difference of Gaussians."""
+    maxima: Ints
+    """The (z, y, x) of the response's."""
+    minima: Ints
+
+    def rays(self) -> Ints:
+        """Steps (z, y, x) along rays in the plane; opposite ones are half the list apart."""
+        angles = np.arange(_RAYS) * 2 * np.pi / _RAYS
+        directions = np.column_stack([0 * angles, np.sin(angles), np.cos(angles)]) / self.spacing
+        # However oblong the pixels are, a step leaves the first.
+        lengths = np.maximum(self.scale, 0.5 / np.abs(directions).max(1))[:, None, None]
+        return np.rint(directions[:, None] * _RAY_STEPS[:, None] * lengths).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Peaks:
     pixels: Ints
-    """The (z, y, x) of each local maximum of the response."""
+    """The (z, y, x) of each."""
     strengths: Floats
     """Its response, less what an edge, a corner or a line would explain."""
+    crowded_strengths: Floats
+    """The same, if other spots are known to block some of its rays."""
     grounds: Floats
     """The level that it rises from."""
     widths: Floats
     """The deviation of the Gaussian that falls as it does, before the blur."""
 
+    def __len__(self) -> int:
+        return len(self.pixels)
 
-def find_peaks(values: Floats, scale: float, spacing: Spacing) -> Peaks:
+    def __getitem__(self, chosen: Mask) -> "Peaks":
+        return Peaks(
+            self.pixels[chosen],
+            self.strengths[chosen],
+            self.crowded_strengths[chosen],
+            self.grounds[chosen],
+            self.widths[chosen],
+        )
+
+
+def filter_at(values: Floats, scale: float, spacing: Spacing) -> Filtered:
     smoothed, response = _filtered(values, scale, spacing)
-    is_peak = np.zeros(values.shape, bool)
-    in_bands(_mark_maxima, len(values) * values.shape[1], values.size, response, is_peak)
-    pixels = np.column_stack(np.unravel_index(np.flatnonzero(is_peak), values.shape))
-    angles = np.arange(_RAYS) * 2 * np.pi / _RAYS
-    directions = np.column_stack([np.sin(angles), np.cos(angles)]) / spacing[1:]
-    rays = np.rint(directions[:, None] * _RAY_STEPS[:, None] * scale).astype(np.int64)
-    is_too_short = ~rays.any(2)  # across the long side of an oblong pixel
-    rays[is_too_short] = np.sign(directions).astype(np.int64)[is_too_short.nonzero()[0]]
-    squares = np.square(rays * spacing[1:]).sum(2) / scale**2
-    shapes = np.empty((4, len(pixels)))
-    in_bands(_probe, len(pixels), 50 * len(pixels), smoothed, pixels, rays, squares, shapes)
-    grounds, curvatures, near, far = shapes
-    at = tuple(pixels.T)
-    limits = np.minimum(_HEIGHT_WEIGHT * (smoothed[at] - grounds), _CURVATURE_WEIGHT * curvatures)
-    strengths = np.minimum(response[at], limits)
-    widths = scale * _widths(near, far, squares)
-    gain = _noise_gain(len(values), scale, spacing)
-    kept = strengths > 0
-    return Peaks(
-        scale, gain, smoothed, response, pixels[kept], strengths[kept], grounds[kept], widths[kept]
+    marks = np.zeros(values.shape, np.int8)
+    in_bands(_mark_extremes, len(values) * values.shape[1], values.size, response, marks)
+    places = np.flatnonzero(marks != 0)
+    is_maximum = marks.take(places) > 0
+    maxima, minima = (
+        np.column_stack(np.unravel_index(some, values.shape))
+        for some in (places[is_maximum], places[~is_maximum])
     )
+    gain = _noise_gain(len(values) > 1, scale, spacing)
+    return Filtered(scale, spacing, gain, smoothed, response, maxima, minima)
+
+
+def measure_peaks(image: Filtered, pixels: Ints, parents: Labels | None, sign: int = 1) -> Peaks:
+    """Those of the `pixels` that are at all like a spot; or with a `sign` of -1, like a pit."""
+    rays = image.rays()
+    squares = np.square(rays * image.spacing).sum(2) / image.scale**2
+    planes = np.ceil(_RAY_STEPS * z_blur(image.scale, image.spacing)).astype(np.int64)
+    labels = np.zeros((0, 0, 0), np.int32) if parents is None else parents
+    shapes = np.empty((6, len(pixels)))
+    inputs = frozen(image.smoothed), frozen(labels), float(sign), frozen(pixels)
+    in_bands(_probe, len(pixels), 50 * len(pixels), *inputs, rays, planes, squares, shapes)
+    heights, crowded_heights, drops, curvatures, near, far = shapes
+    at = tuple(pixels.T)
+    roundness = np.minimum(sign * image.response[at], _CURVATURE_WEIGHT * curvatures)
+    strengths = np.minimum(roundness, _HEIGHT_WEIGHT * (heights - _EDGE_WEIGHT * drops))
+    crowded = np.minimum(roundness, _HEIGHT_WEIGHT * crowded_heights)
+    widths = image.scale * _widths(near, far, squares)
+    grounds = image.smoothed[at] - sign * heights
+    return Peaks(pixels, strengths, crowded, grounds, widths)[crowded > 0]
 
 
 def without_hot_pixels(values: Floats) -> Floats:
@@ -85,9 +127,10 @@ def _filtered(values: Floats, scale: float, spacing: Spacing) -> tuple[Floats, F
     return smoothed, np.subtract(smoothed, surround, out=surround)
 
 
-def _noise_gain(depth: int, scale: float, spacing: Spacing) -> float:
+@lru_cache(maxsize=64)
+def _noise_gain(is_stack: bool, scale: float, spacing: Spacing) -> float:
     reach = int(7 * scale / finest_step(spacing)) + 2
-    planes = 2 * int(3 * z_blur(scale, spacing) + 2) + 1 if depth > 1 else 1
+    planes = 2 * int(3 * z_blur(scale, spacing) + 2) + 1 if is_stack else 1
     impulse = np.zeros((planes, 2 * reach + 1, 2 * reach + 1), np.float32)
     impulse[planes // 2, reach, reach] = 1
     return float(np.sqrt(np.square(_filtered(impulse, scale, spacing)[1]).sum()))
@@ -115,32 +158,41 @@ def _cool_rows(start: int, stop: int, padded: Floats, cleaned: Floats) -> None:
 
 
 @kernel
-def _mark_maxima(start: int, stop: int, response: Floats, is_peak: Ints) -> None:
-    """Of equal neighbours the first is marked. The sides of the image have none."""
+def _mark_extremes(start: int, stop: int, response: Floats, marks: Ints) -> None:
+    """1 at positive maxima and -1 at negative minima. The sides of the image have none."""
     depth, height, width = response.shape
+    zero = np.float32(0)
     for row in range(start, stop):
         z, y = divmod(row, height)
         if y == 0 or y == height - 1:
             continue
         up, own, down = response[z, y - 1], response[z, y], response[z, y + 1]
-        marks = is_peak[z, y, 1:]
+        line = marks[z, y, 1:]
         for x in range(width - 2):
-            before = max(max(up[x], up[x + 1]), max(up[x + 2], own[x]))
-            after = max(max(down[x], down[x + 1]), max(down[x + 2], own[x + 2]))
-            marks[x] = (own[x + 1] > max(before, np.float32(0))) & (own[x + 1] >= after)
+            a, b, c, d = up[x], up[x + 1], up[x + 2], own[x]
+            e, f, g, h = own[x + 2], down[x], down[x + 1], down[x + 2]
+            here = own[x + 1]  # of equal neighbours, the first is marked
+            is_top = (here > max(a, b, c, d, zero)) & (here >= max(e, f, g, h))
+            is_bottom = (here < min(a, b, c, d, zero)) & (here <= min(e, f, g, h))
+            line[x] = np.int8(is_top) - np.int8(is_bottom)
         for x in range(width - 2 if depth > 1 else 0):
-            if marks[x] and z > 0:
-                marks[x] = own[x + 1] > _highest(response[z - 1], y, x + 1)
-            if marks[x] and z < depth - 1:
-                marks[x] = own[x + 1] >= _highest(response[z + 1], y, x + 1)
+            sign = line[x]
+            if sign and z > 0 and sign * own[x + 1] <= _highest(response[z - 1], y, x + 1, sign):
+                line[x] = 0
+            if (
+                sign
+                and z < depth - 1
+                and sign * own[x + 1] < _highest(response[z + 1], y, x + 1, sign)
+            ):
+                line[x] = 0
 
 
 @helper
-def _highest(plane: Floats, y: int, x: int) -> float:
-    highest: float = plane[y, x]
+def _highest(plane: Floats, y: int, x: int, sign: int) -> float:
+    highest = -np.inf
     for v in range(y - 1, y + 2):
         for u in range(x - 1, x + 2):
-            highest = max(highest, plane[v, u])
+            highest = max(highest, sign * plane[v, u])
     return highest
 
 
@@ -149,31 +201,57 @@ def _probe(
     start: int,
     stop: int,
     smoothed: Floats,
+    parents: Labels,
+    sign: float,
     pixels: Ints,
     rays: Ints,
+    planes: Ints,
     squares: Floats,
     shapes: Floats,
 ) -> None:
-    """For each peak: its ground, its least curvature, and its fall at the first two steps.
+    """For each peak: its height, alone and crowded; the drop nearby; its curvature; two falls.
 
-    The ground is the highest of the rays' lowest points. A ray soon passes a neighbouring spot, but
-    from the rim of a nucleus one stays on the plateau.
+    The height is the least of the rays' greatest falls. A ray soon passes a neighbouring spot, but
+    from the rim of a nucleus one stays on the plateau. The fall within the parent bounds it too,
+    so that a small nucleus is not its own spot.
     """
-    _, height, width = smoothed.shape
-    falls, half = np.empty((_RAYS, len(_RAY_STEPS))), _RAYS // 2
+    depth, rows, columns = smoothed.shape
+    firsts, least = np.empty(_RAYS), np.empty(_BLOCKED + 1)
     for i in range(start, stop):
         z, y, x = pixels[i, 0], pixels[i, 1], pixels[i, 2]
-        top, rise, curvature, near, far = smoothed[z, y, x], np.inf, np.inf, 0.0, 0.0
+        plane, top = smoothed[z], smoothed[z, y, x]
+        least[:] = np.inf
+        greatest = near = far = inner = inside = 0.0
         for ray in range(_RAYS):
             deepest = -np.inf
             for step in range(len(_RAY_STEPS)):
-                v = np.uintp(min(max(y + rays[ray, step, 0], 0), height - 1))
-                u = np.uintp(min(max(x + rays[ray, step, 1], 0), width - 1))
-                falls[ray, step] = top - smoothed[np.uintp(z), v, u]
-                deepest = max(deepest, falls[ray, step])
-            rise = min(rise, deepest)
-            near, far = near + falls[ray, 0], far + falls[ray, 1]
-        for ray in range(half):
-            fall = (falls[ray, 0] + falls[ray + half, 0]) / 2
+                v = np.uintp(min(max(y + rays[ray, step, 1], 0), rows - 1))
+                u = np.uintp(min(max(x + rays[ray, step, 2], 0), columns - 1))
+                fall = sign * (top - plane[v, u])
+                deepest = max(deepest, fall)
+                if step == 0:
+                    firsts[ray], near = fall, near + fall
+                elif step == 1:
+                    far += fall
+                    if len(parents) and parents[z, v, u] == parents[z, y, x]:
+                        inner, inside = inner + fall, inside + 1
+            greatest = max(greatest, deepest)
+            for rank in range(_BLOCKED + 1):
+                least[rank], deepest = min(least[rank], deepest), max(least[rank], deepest)
+        height, bound = least[0], np.inf
+        for side in (-1, 1):
+            if 0 <= z + side * planes[1] < depth:  # else the stack ends before a spot does
+                deepest = -np.inf
+                for offset in planes:
+                    w = min(max(z + side * offset, 0), depth - 1)
+                    deepest = max(deepest, sign * (top - smoothed[w, y, x]))
+                bound = min(bound, deepest)
+        if inside:
+            height = min(height, _INNER_WEIGHT * inner / inside)
+        curvature = np.inf
+        for ray in range(_RAYS // 2):  # rounding makes the first steps differ in length
+            fall = (firsts[ray] + firsts[ray + _RAYS // 2]) / 2
             curvature = min(curvature, fall * (1 + 4 / squares[ray, 0]) / 2)
-        shapes[0, i], shapes[1, i], shapes[2, i], shapes[3, i] = top - rise, curvature, near, far
+        shapes[0, i], shapes[1, i] = min(height, bound), min(least[_BLOCKED], bound)
+        shapes[2, i], shapes[3, i] = greatest - least[0], curvature
+        shapes[4, i], shapes[5, i] = near, far

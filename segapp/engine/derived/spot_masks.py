@@ -3,7 +3,7 @@
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Spacing
-from segapp.engine.derived.peaks import Peaks, z_blur
+from segapp.engine.derived.peaks import Filtered, Peaks, z_blur
 from segapp.engine.jit import kernel
 from segapp.engine.pixels.resample import values_at
 
@@ -15,28 +15,23 @@ _WIDTHS = 0.75, 2.0  # of the typical one; beyond them noise or a neighbour is l
 
 
 def draw_spots(
-    peaks: Peaks,
-    chosen: Ints,
-    diameter: float,
-    spacing: Spacing,
-    parents: Labels | None,
-    area: Mask | None,
+    image: Filtered, peaks: Peaks, diameter: float, parents: Labels | None, area: Mask | None
 ) -> Labels:
-    """Label the `chosen` peaks from 1. Each keeps to its parent, and to its side of a neighbour."""
-    pixels, shape = peaks.pixels[chosen], peaks.response.shape
+    """Label the peaks from 1. Each keeps to its parent, and to its side of a neighbour."""
+    pixels, shape, spacing = peaks.pixels, image.response.shape, image.spacing
     axes = np.eye(3, dtype=int)
-    top = values_at(peaks.response, pixels)[:, None]
+    top = values_at(image.response, pixels)[:, None]
     before, after = (
-        np.column_stack([values_at(peaks.response, pixels + side * axis) for axis in axes])
+        np.column_stack([values_at(image.response, pixels + side * axis) for axis in axes])
         for side in (-1, 1)
     )
     curvatures = np.maximum(2 * top - before - after, 1e-6 * top)
     centres = pixels + ((after - before) / (2 * curvatures)).clip(-0.49, 0.49)
 
-    widths = (HALF_MAXIMUM * peaks.widths[chosen]).clip(*np.multiply(_WIDTHS, diameter))
+    widths = (HALF_MAXIMUM * peaks.widths).clip(*np.multiply(_WIDTHS, diameter))
     radii = widths[:, None] / 2 / spacing
     # Optics stretch a spot along Z, by a factor that only the spot itself tells.
-    variances = top[:, 0] / curvatures[:, 0] - z_blur(peaks.scale, spacing) ** 2
+    variances = top[:, 0] / curvatures[:, 0] - z_blur(image.scale, spacing) ** 2
     radii[:, 0] = (HALF_MAXIMUM / 2 * np.sqrt(variances.clip(0))).clip(radii[:, 0], 3 * radii[:, 0])
     owners, places, distances = _cover(centres, radii.clip(_LEAST_RADIUS), np.array(shape))
 

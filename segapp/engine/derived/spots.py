@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Spacing
 from segapp.core.fields import AUTO
@@ -11,7 +12,7 @@ from segapp.core.volume import Volume, channel_indices
 from segapp.engine.cache import StageCache
 from segapp.engine.derived.clutter import Clutter, measure_clutter
 from segapp.engine.derived.found import Found
-from segapp.engine.derived.peaks import REACH, Peaks, find_peaks
+from segapp.engine.derived.peaks import REACH, Filtered, Peaks, filter_at, measure_peaks
 from segapp.engine.derived.spot_masks import HALF_MAXIMUM, draw_spots
 from segapp.engine.derived.spot_signal import SpotScaling, find_spot_scaling, spot_signal
 from segapp.engine.pixels.resample import finest_step, values_at
@@ -19,9 +20,12 @@ from segapp.engine.pixels.resample import finest_step, values_at
 _THRESHOLD = 5.2  # deviations; fitted on drawn negative controls
 _FINEST_SCALE = 1.2  # pixels; about that of the diffraction limit, where it is sampled well
 _SCALE_STEP = 2**0.5
-_OCTAVES = 3  # in which the diameter is sought
-_EVEN = 0.6  # a spot's least fall to one side, over its greatest
-_SAMPLES = 6000
+_WIDEST = 2.0, 2.0, 1.5  # scales, in each octave in which the diameter is sought
+_NEAR = 7  # scales within which a spot can block another's rays
+_PARENT_SHARE = 0.25  # of the parents' width: the widest automatic diameter
+_SURE = -1.0  # the detection at which larger spots are sought, among which texture is common
+_EVEN = 0.5  # a spot's least fall to one side, over its greatest
+_SAMPLES, _MOST_PITS = 6000, 3000
 _SIGNS = {"bright": 1, "dark": -1}
 
 
@@ -43,22 +47,25 @@ class _Field:
     parents: Labels | None
     area: Mask | None
 
-    def holds(self, pixels: Ints) -> Mask:
-        z, y, x = pixels.T
-        is_held = np.ones(len(z), bool) if self.parents is None else self.parents[z, y, x] > 0
-        return is_held if self.area is None else is_held & self.area[y, x]
-
     def samples(self) -> Ints:
         """Some pixels from all over that part, or from anywhere if it has none."""
         step = max(1, int(np.sqrt(self.values.size / (4 * _SAMPLES)))) | 1
         pixels = np.indices(self.values[:, ::step, ::step].shape).reshape(3, -1).T * (1, step, step)
-        is_held = self.holds(pixels)
+        is_held = _are_within(pixels, self.parents, self.area)
         pixels = pixels[is_held] if is_held.any() else pixels
         return pixels[:: 1 + len(pixels) // _SAMPLES]
 
+    def parent_width(self) -> float:
+        """That of a disc as large as the typical parent, in the plane that they cover most."""
+        if self.parents is None:
+            return np.inf
+        plane = max(self.parents[:, ::4, ::4], key=np.count_nonzero)
+        areas = 16 * self.spacing[1] * np.unique(plane[plane > 0], return_counts=True)[1]
+        return 2 * float(np.sqrt(np.median(areas) / np.pi)) if len(areas) else np.inf
+
     def halved(self, run: StageCache) -> "_Field":
         values = run(_halved, self.values)
-        parents = None if self.parents is None else self.parents[:, 1::2, 1::2]
+        parents = None if self.parents is None else self.parents[:, 1::2, 1::2].copy()
         area = None if self.area is None else self.area[1::2, 1::2]
         return _Field(values, (self.spacing[0] / 2, *self.spacing[1:]), parents, area)
 
@@ -78,24 +85,38 @@ def find_spots(
         )
     scaling, diameter, spacing = estimates.scaling.scaling, estimates.diameter, volume.spacing
     values = run(spot_signal, volume, scaling, _SIGNS[estimates.polarity])
-    field = _Field(values, spacing, within, volume.area)
-    peaks = run(find_peaks, values, _scale_for(diameter, spacing), spacing)
-    chosen = _spots_among(peaks, field, estimates.clutter, settings.detection)
-    labels = draw_spots(peaks, chosen, diameter, spacing, within, volume.area)
+    image = run(filter_at, values, _scale_for(diameter, spacing), spacing)
+    peaks = run(_peaks_in, image, within, volume.area)
+    spots = _spots_among(image, peaks, estimates.clutter, settings.detection)
+    labels = draw_spots(image, spots, diameter, within, volume.area)
     used = {
         "channels": scaling.channels,
         "polarity": estimates.polarity,
         "diameter": diameter,
         "detection": settings.detection,
     }
-    margin = int((REACH * peaks.scale + 2 * diameter) / finest_step(spacing)) + 4
+    margin = int(((REACH + _NEAR) * image.scale + 2 * diameter) / finest_step(spacing)) + 4
     return Found(labels, used, estimates, margin)
 
 
-def _spots_among(peaks: Peaks, field: _Field, clutter: Clutter, detection: float = 0) -> Ints:
+def _are_within(pixels: Ints, parents: Labels | None, area: Mask | None) -> Mask:
+    z, y, x = pixels.T
+    is_within = np.ones(len(z), bool) if parents is None else parents[z, y, x] > 0
+    return is_within if area is None else is_within & area[y, x]
+
+
+def _peaks_in(image: Filtered, parents: Labels | None, area: Mask | None) -> Peaks:
+    return measure_peaks(image, image.maxima[_are_within(image.maxima, parents, area)], parents)
+
+
+def _spots_among(image: Filtered, peaks: Peaks, clutter: Clutter, detection: float = 0) -> Peaks:
     threshold = _THRESHOLD * 2 ** (-detection / 2)
-    strong = np.flatnonzero(peaks.strengths > threshold * clutter.deviations(peaks.grounds))
-    return strong[field.holds(peaks.pixels[strong])]
+    least = threshold * clutter.deviations(peaks.grounds)
+    is_spot, is_likely = peaks.strengths > least, peaks.crowded_strengths > least
+    places = peaks.pixels * image.spacing / image.scale
+    doubtful = np.flatnonzero(is_likely & ~is_spot)
+    is_spot[doubtful] = KDTree(places[is_spot]).query(places[doubtful])[0] < _NEAR
+    return peaks[is_spot]
 
 
 def _scale_for(diameter: float, spacing: Spacing) -> float:
@@ -126,45 +147,47 @@ def _estimate(
         order = ("dark", "bright") if scaling.scaling.is_colour else ("bright", "dark")
         polarity = max(order, key=lambda p: survey(p)[0]) if scaling.is_light else "bright"
     width = survey(polarity)[1] if isinstance(diameter, str) else diameter
-    field = field_of(polarity)
-    peaks = run(find_peaks, field.values, _scale_for(width, spacing), spacing)
-    clutter = _clutter_of(peaks, field, _SIGNS[polarity], scaling.least_noise)
+    field, scale = field_of(polarity), _scale_for(width, spacing)
+    clutter = _look(field, scale, _SIGNS[polarity], scaling.least_noise, run)[2]
     return SpotEstimates(scaling, polarity, width, clutter)
 
 
-def _clutter_of(peaks: Peaks, field: _Field, sign: int, least_noise: float) -> Clutter:
-    chosen = np.flatnonzero(field.holds(peaks.pixels))
-    return measure_clutter(field.values, peaks, chosen, field.samples(), sign, least_noise)
+def _look(
+    field: _Field, scale: float, sign: int, least_noise: float, run: StageCache
+) -> tuple[Filtered, Peaks, Clutter]:
+    image = run(filter_at, field.values, scale, field.spacing)
+    peaks = run(_peaks_in, image, field.parents, field.area)
+    minima = image.minima[_are_within(image.minima, field.parents, field.area)]
+    pits = measure_peaks(image, minima[:: 1 + len(minima) // _MOST_PITS].copy(), field.parents, -1)
+    clutter = measure_clutter(field.values, image, field.samples(), peaks, pits, sign, least_noise)
+    return image, peaks, clutter
 
 
 def _survey(field: _Field, sign: int, least_noise: float, run: StageCache) -> tuple[float, float]:
     """The number of spots in the octave that has most of its own size, and their diameter."""
     scale = _FINEST_SCALE * finest_step(field.spacing)
-    most, width = 0.0, scale
-    for octave in range(_OCTAVES):
-        peaks = run(find_peaks, field.values, scale, field.spacing)
-        clutter = _clutter_of(peaks, field, sign, least_noise)
-        spots = _spots_among(peaks, field, clutter)
-        widths = peaks.widths[spots[_are_samples(peaks, spots, field)] if octave else spots]
-        if len(widths) > 1.3 * most and np.median(widths) < 2 * scale:
-            most, width = len(widths), float(np.median(widths)) * 2**octave
+    most, diameter, widest = 0, HALF_MAXIMUM * scale, _PARENT_SHARE * field.parent_width()
+    for octave, limit in enumerate(_WIDEST):
+        image, peaks, clutter = _look(field, scale, sign, least_noise, run)
+        spots = _spots_among(image, peaks, clutter, _SURE if octave else 0)
+        widths = (spots[_are_even(image, spots.pixels)] if octave else spots).widths
+        if len(widths) > 1.3 * most and (width := float(np.median(widths))) < limit * scale:
+            found = HALF_MAXIMUM * width * 2**octave
+            if found < max(widest, 1.4 * HALF_MAXIMUM * scale):
+                most, diameter = len(widths), found
         if min(field.values.shape[1:]) < 32:
             break
         field = field.halved(run)
-    return most, max(round(HALF_MAXIMUM * width, 1), 2.0)
+    return most, max(round(diameter, 1), 2.0)
 
 
-def _are_samples(peaks: Peaks, spots: Ints, field: _Field) -> Mask:
-    """At a coarse scale a nucleus has peaks too. But they are lopsided, or fill their parent."""
-    pixels = peaks.pixels[spots]
-    steps = 3 * peaks.scale * np.array([(0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
-    around = [pixels + step / field.spacing for step in steps]
-    top = values_at(peaks.smoothed, pixels)
-    falls = np.array([top - values_at(peaks.smoothed, points) for points in around])
-    is_even: Mask = falls.min(0) > _EVEN * falls.max(0)
-    if field.parents is None:
-        return is_even
-    return is_even & np.any([values_at(field.parents, points) > 0 for points in around], 0)
+def _are_even(image: Filtered, pixels: Ints) -> Mask:
+    """At a coarse scale the ends of a nucleus are peaks too, but lopsided ones."""
+    around = pixels[:, None] + image.rays()[:, 1]
+    levels = values_at(image.smoothed, around.reshape(-1, 3)).reshape(around.shape[:2])
+    falls = values_at(image.smoothed, pixels)[:, None] - levels
+    is_even: Mask = falls.min(1) > _EVEN * falls.max(1)
+    return is_even
 
 
 def _halved(values: Floats) -> Floats:
