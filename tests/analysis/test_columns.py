@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import ndimage, spatial
 from skimage import color, measure
 
-from segapp.analysis import brightness, geometry
+from segapp.analysis import brightness, geometry, sampling
 from segapp.analysis.frame import Frame
 from segapp.analysis.result import Result
 from segapp.analysis.segmentation import Segmentation
@@ -198,12 +198,36 @@ def test_a_ground_of_few_photons_or_none_is_no_margin(cover, counts):
     assert layer(labels, pixels).measured.background() == pytest.approx([counts], abs=0.15)
 
 
+def test_tissue_that_fades_into_the_ground_does_not_lift_it():
+    field = ndimage.gaussian_filter(noise((400, 400)), 6)
+    share = field.argsort(None).argsort().reshape(field.shape) / field.size
+    pixels = 300 + 8000 * share**1.5 + 40 * noise(field.shape, 1)
+    assert 300 < layer(share > 0.8, pixels).measured.background()[0] < 600
+
+
+def test_a_shaded_ground_is_taken_at_its_middle():
+    labels, light = crowded(0.2)
+    pixels = 3 * light + np.linspace(80, 120, 400) + 5 * noise(light.shape)
+    assert layer(labels, pixels).measured.background() == pytest.approx([100], abs=3)
+
+
 @pytest.mark.parametrize("width", [1, 150])
 def test_the_background_is_that_of_the_analysis_area(width):
     pixels, area = 50 + noise((300, 300)), np.zeros((300, 300), bool)
     area[:, 150 : 150 + width] = True
     pixels[area] += 100
     assert layer(area, pixels, area=area).measured.background() == pytest.approx([150], abs=0.3)
+
+
+def test_a_slide_has_its_background_from_a_sample(monkeypatch):
+    monkeypatch.setattr("segapp.analysis.frame._MOST_PIXELS", 100_000)
+    monkeypatch.setattr(sampling, "tile_side", lambda image: 256)
+    labels, light = crowded(shape=(600, 600))
+    pixels = 100 + light + 5 * noise(light.shape)
+    pixels[:90] = 0
+    result = layer(labels, pixels, tile=256)
+    assert result.measured.background() == pytest.approx([100], abs=1.5)
+    assert "pixels" not in vars(result.segmentation.frame)
 
 
 @pytest.mark.parametrize("glass", [(255, 255, 255), (235, 225, 205)])
@@ -222,12 +246,14 @@ def test_stains_are_measured_against_the_glass(glass):
     assert table["haematoxylin_density"][is_there] == pytest.approx(0.55, abs=0.02)
 
 
-@pytest.mark.parametrize("tint", [(0.1, 0.7, 0.3), (0.7, 0.7, 0.7)])
-def test_fluorescence_in_rgb_has_a_dark_ground_and_no_stains(tint):
+@pytest.mark.parametrize(
+    ("offset", "tint"), [(12, (0.1, 0.7, 0.3)), (12, (0.7, 0.7, 0.7)), (120, (0.3, 0.3, 0.2))]
+)
+def test_fluorescence_in_rgb_has_a_dark_ground_and_no_stains(offset, tint):
     labels, light = crowded()
-    pixels = (12 + light[..., None] * tint + noise((*light.shape, 3))).round().astype(np.uint8)
+    pixels = (offset + light[..., None] * tint + noise((*light.shape, 3))).round().astype(np.uint8)
     measured = layer(labels, pixels).measured
-    assert measured.background() == pytest.approx([12] * 3, abs=1)
+    assert measured.background() == pytest.approx([offset] * 3, abs=1)
     assert np.isnan(measured.table["DAB_density"]).all()
     assert "DAB_density" not in table_of(labels, pixels, rgb=False)
 

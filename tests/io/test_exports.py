@@ -11,10 +11,13 @@ from hypothesis import strategies as st
 from PIL import Image as Picture
 
 import segapp
+from segapp.core.columns import Columns
 from segapp.core.layer import LayerSpec
 from segapp.engine.measure.outlines import outlines
 from segapp.io.atomic import writing
 from segapp.io.methods import load_method, save_method
+from segapp.io.writers import geojson
+from segapp.io.writers.common import MaskExport
 from tests.pictures import blobs
 
 LABELS = blobs(3)
@@ -73,6 +76,27 @@ def test_every_export_records_its_settings(tmp_path, disc_file):
     assert segapp.__version__ in record
     (tmp_path / "a.toml").write_text(record)
     assert load_method(tmp_path / "a.toml").settings == result.settings
+
+
+def test_measurements_are_found_by_their_label(tmp_path):
+    table = Columns(
+        {
+            "label": np.array([9, 4, 3]),
+            "size": lambda: np.array([1.5, 7, np.nan]),
+            "positive": np.array([True, True, False]),
+        }
+    )
+    plane = np.array([[3, 0, 6, 9]])
+    mask = MaskExport(
+        (1, 1, 1, 4), lambda t, z, rows: plane[rows], 9, (None,) * 3, "", table=lambda t, z: table
+    )
+    geojson.write(tmp_path / "a.geojson", mask)
+    features = json.loads((tmp_path / "a.geojson").read_text())["features"]
+    assert {f["properties"]["name"]: f["properties"].get("measurements") for f in features} == {
+        "3": {"positive": 0},
+        "6": None,
+        "9": {"size": 1.5, "positive": 1},
+    }
 
 
 def test_ids_are_widened_or_refused(tmp_path):

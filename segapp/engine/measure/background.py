@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from segapp.core.volume import Volume
 _SIDE = 4  # of a patch, whose mean has a quarter of a pixel's noise and fits between cells
 _MOST_PATCHES = 20_000
 _LEAST_GROUND = 0.02  # of the field; less may be dust or dead pixels
+_LEAST_PATCHES = 100  # the spread of fewer may be too small by chance
 _REACH = 2.5  # deviations past its median, within which a level belongs to the ground
+_SURE_GROUND = 0.1  # of the field; the height of a smaller peak is mostly chance
+_SLUMP = 0.8  # of the tallest that a growing peak has been
 _UNEVEN_GLASS = 0.08  # of its level; what is darker is tissue
 _MOST_FILL = 0.6  # of an image; more zeros are its ground, unless their edge is straight
 _LONGEST_OUTLINE = 1.2  # of the frame's; a ground winds about its objects, and fill does not
@@ -23,6 +27,15 @@ class Background:
     """Of each channel, in raw values. NaN if it has no number."""
     is_light: bool
     """An RGB image in transmitted light."""
+
+
+class _Peak(NamedTuple):
+    """Of a histogram."""
+
+    level: float
+    spread: float
+    size: int
+    height: float
 
 
 def find_background(volume: Volume) -> Background:
@@ -66,10 +79,10 @@ def _dark_level(means: Floats, has_zero: Mask, quantum: float) -> float:
         return np.nan
     rest = np.sort(means[is_known & ~has_zero])
     if len(rest) and _is_shaped_like_fill(has_zero):
-        level, spread, _ = _lowest_peak(rest, quantum)
+        level, spread, *_ = _lowest_peak(rest, quantum)
         if 0 < 3 * spread < level:  # else it is drawn without noise, or fades into the zeros
             return level
-    return _lowest_peak(np.sort(means[is_known]), quantum)[0]
+    return _lowest_peak(np.sort(means[is_known]), quantum).level
 
 
 def _is_shaped_like_fill(is_zero: Mask) -> bool:
@@ -81,33 +94,42 @@ def _is_shaped_like_fill(is_zero: Mask) -> bool:
     return bool(is_short and (is_zero.mean() < _MOST_FILL or straight > 0.9 * outline))
 
 
-def _lowest_peak(
-    ascending: Floats, quantum: float, highest: float = np.inf
-) -> tuple[float, float, int]:
-    """Its median and deviation, and how many values it holds.
+def _lowest_peak(ascending: Floats, quantum: float, highest: float = np.inf) -> _Peak:
+    """It grows from the lowest values until it holds all that lie within its own spread.
 
-    It grows from the lowest values until it holds all that lie within its own spread. That is
-    measured on the lower flank, which no object touches, so that noise drags it neither way.
+    The spread is that of the lower flank, which no object touches. Levels are `quantum` apart.
     """
-    count = math.ceil(_LEAST_GROUND * len(ascending))
+    share = min(max(_LEAST_GROUND, _LEAST_PATCHES / len(ascending)), _SURE_GROUND)
+    count, peaks = math.ceil(share * len(ascending)), list[_Peak]()
     while True:
         level = float(ascending[count // 2])
         spread = level - float(ascending[int(0.159 * count)])
+        peak = _Peak(level, spread, count, count / max(spread, quantum, 1e-30))
+        if any(peak.height < _SLUMP * earlier.height for earlier in peaks):
+            return peaks[-1]  # it has begun to climb into dim tissue
         limit = min(level + _REACH * max(spread, quantum), highest)
-        if (grown := int(ascending.searchsorted(limit, "right"))) <= count:
-            return level, spread, count
-        count = grown
+        if (count := int(ascending.searchsorted(limit, "right"))) <= peak.size:
+            return peak
+        if peak.size > _SURE_GROUND * len(ascending):
+            peaks.append(peak)
 
 
 def _glass(colours: Floats, quantum: float) -> Floats | None:
     """From the red, green and blue of patches. None if their ground is dark."""
     if not colours.size:
         return None
-    order = np.argsort(-colours.sum(0))
-    darkness = -colours.mean(0)[order]
-    lightest = darkness[int(_LEAST_GROUND / 2 * len(order))]
-    count = _lowest_peak(darkness, quantum, (1 - _UNEVEN_GLASS) * lightest)[2]
-    glass: Floats = np.median(colours[:, order[:count]], axis=1)
+    colours = colours[:, np.argsort(colours.sum(0))]
+    greys = colours.mean(0)
+    lightest = greys[-1 - int(_LEAST_GROUND / 2 * len(greys))]
+    light = _lowest_peak(-greys[::-1], quantum, -(1 - _UNEVEN_GLASS) * lightest)
+    dark = _lowest_peak(greys, quantum)
+    glass: Floats = np.median(colours[:, -light.size :], axis=1)
+    shade = np.median(colours[:, : dark.size], axis=1)
+
     # A lamp is nearly white, and stained tissue lets much of some colour through.
-    tenth, half = np.quantile(colours.max(0), [0.1, 0.5]) / max(glass.max(), 1e-30)
-    return glass if glass.min() > 0.5 * glass.max() and tenth > 0.2 and half > 0.5 else None
+    tenth, half = np.quantile(colours.max(0), [0.1, 0.5])
+    is_lit = min(glass.min(), half) > 0.5 * glass.max() and tenth > 0.2 * glass.max()
+    # Dim fluorescence on a high offset passes for that, but lies on an even grey, unlike a stain.
+    is_offset = shade.min() > 0.8 * shade.max() and dark.height > light.height
+    is_offset &= lightest - dark.level > 6 * dark.spread
+    return glass if is_lit and not is_offset else None

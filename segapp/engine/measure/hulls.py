@@ -53,7 +53,7 @@ def measure_hulls(parts: list[Ints], count: int, strides: Spacing, ndim: int) ->
     else:
         for row in np.flatnonzero(np.diff(firsts)).tolist():
             points = corners[firsts[row] : firsts[row + 1]]
-            table[row] = _measure(points, find_faces(points[:, Z:]), steps, 3)
+            table[row] = _measure(points, find_faces(points[:, Z:]), steps)
     return Hulls(*table.T.copy())
 
 
@@ -61,7 +61,7 @@ def measure_hulls(parts: list[Ints], count: int, strides: Spacing, ndim: int) ->
 def _are_corners(points: Ints) -> Ints:
     """The indices of the corners of each label in each plane. The points are in order."""
     is_corner, chain = np.zeros(len(points), np.bool_), np.empty(len(points), np.int32)
-    start = 0
+    start = len(points[:0])  # for a plain 0, Numba would compile `_chain` twice
     for stop in range(1, len(points) + 1):
         if (
             stop == len(points)
@@ -101,7 +101,8 @@ def _chain(points: Ints, start: int, stop: int, side: int, chain: Ints) -> int:
 @kernel
 def _measure_polygons(corners: Ints, firsts: Ints, steps: Floats, table: Floats) -> None:
     for row in range(len(table)):
-        points = corners[firsts[row] : firsts[row + 1]]
+        start, stop = firsts[row], firsts[row + 1]
+        points = corners[start:stop]
         if not len(points):
             continue
         # The hull of the pixels' sides has the edges of their centres', and a pixel's diagonals.
@@ -111,21 +112,22 @@ def _measure_polygons(corners: Ints, firsts: Ints, steps: Floats, table: Floats)
             for dy in range(-1, 2):
                 normals[count, 1], normals[count, 2] = dy, side
                 count += 1
-            for i in range(1, _chain(points, 0, len(points), side, chain)):
-                a, b = chain[i - 1], chain[i]
+            for i in range(1, _chain(corners, start, stop, side, chain)):
+                a, b = chain[i - 1] - start, chain[i] - start
                 if points[a, Y] != points[b, Y] or points[a, X] != points[b, X]:
                     normals[count, 1] = side * (points[a, X] - points[b, X])
                     normals[count, 2] = side * (points[b, Y] - points[a, Y])
                     count += 1
-        table[row, 0], table[row, 1], table[row, 2] = _measure(points, normals[:count], steps, 2)
+        table[row, 0], table[row, 1], table[row, 2] = _measure(points, normals[:count], steps)
 
 
 @kernel
-def _measure(points: Ints, normals: Floats, steps: Floats, ndim: int) -> tuple[float, float, float]:
+def _measure(points: Ints, normals: Floats, steps: Floats) -> tuple[float, float, float]:
     """The size, length and width of a hull, from its corners and its faces' outward normals."""
-    limits, narrowest = np.empty(len(normals)), np.inf
+    limits, narrowest, is_solid = np.empty(len(normals)), np.inf, False
     for face in range(len(normals)):
         nz, ny, nx = normals[face, 0], normals[face, 1], normals[face, 2]
+        is_solid |= nz != 0
         low, high = np.inf, -np.inf
         for i in range(len(points)):
             along = nz * points[i, Z] + ny * points[i, Y] + nx * points[i, X]
@@ -149,7 +151,7 @@ def _measure(points: Ints, normals: Floats, steps: Floats, ndim: int) -> tuple[f
                 for x in (left, right):
                     ends[count, Z], ends[count, Y], ends[count, X] = z, y, x
                     count += 1
-    return size, _longest(ends, _are_corners(ends[:count]), steps, ndim), narrowest
+    return size, _longest(ends, _are_corners(ends[:count]), steps, is_solid), narrowest
 
 
 @helper
@@ -168,9 +170,9 @@ def _row_within(normals: Floats, limits: Floats, z: int, y: int) -> tuple[float,
 
 
 @helper
-def _longest(points: Ints, chosen: Ints, steps: Floats, ndim: int) -> float:
+def _longest(points: Ints, chosen: Ints, steps: Floats, is_solid: bool) -> float:
     """Between the sides of two pixels, which is one step more than between their centres."""
-    sz, sy, sx = steps[0] * (ndim - 2), steps[1], steps[2]
+    sz, sy, sx = steps[0] if is_solid else 0.0, steps[1], steps[2]
     places = np.empty((3, len(chosen)))
     for i in range(len(chosen)):
         for axis in range(3):

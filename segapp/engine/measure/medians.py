@@ -65,13 +65,14 @@ def _medians(values: Floats, firsts: Ints, room: Floats) -> Floats:
         for i in range(np.uintp(firsts[row]), np.uintp(firsts[row + 1])):
             room[np.uintp(count)] = values[i]
             count += values[i] == values[i]
-        medians[row] = _median(room, count) if count else np.nan
+        medians[row] = _median(room[:count]) if count else np.nan
     return medians
 
 
 @helper
-def _median(room: Floats, count: int) -> float:
+def _median(room: Floats) -> float:
     """Quickselect without branches, which noise would have mispredicted at every other pixel."""
+    count = len(room)
     rank, is_odd, next_up = (count - 1) // 2, count % 2, np.inf
     while True:
         a, b, c = room[count // 7], room[count // 2], room[count * 4 // 5]

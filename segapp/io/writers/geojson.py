@@ -31,7 +31,7 @@ def _plane_features(mask: MaskExport, t: int, z: int) -> Iterator[dict[str, Any]
     # QuPath's measurements are numbers, so a gate becomes 1 or 0.
     columns = {n: column for n, column in mask.table(t, z).items() if column.dtype.kind in "fiub"}
     rows = {label: row for row, label in enumerate(np.asarray(columns.pop("label", [])).tolist())}
-    numbers = np.array(list(columns.values()), float).reshape(len(columns), len(rows)).T
+    numbers = np.stack([*columns.values()], 1, dtype=float) if columns else np.empty((len(rows), 0))
     for label, polygons in mask.outlines(t, z):
         properties: dict[str, Any] = {"objectType": "detection", "name": str(label)}
         if mask.class_names is not None:
