@@ -124,10 +124,10 @@ def _measure_polygons(corners: Ints, firsts: Ints, steps: Floats, table: Floats)
 @kernel
 def _measure(points: Ints, normals: Floats, steps: Floats) -> tuple[float, float, float]:
     """The size, length and width of a hull, from its corners and its faces' outward normals."""
-    limits, narrowest, is_solid = np.empty(len(normals)), np.inf, False
+    limits, narrowest, thickness = np.empty(len(normals)), np.inf, 0.0
     for face in range(len(normals)):
         nz, ny, nx = normals[face, 0], normals[face, 1], normals[face, 2]
-        is_solid |= nz != 0
+        thickness = steps[0] if nz else thickness  # a flat pixel has none
         low, high = np.inf, -np.inf
         for i in range(len(points)):
             along = nz * points[i, Z] + ny * points[i, Y] + nx * points[i, X]
@@ -151,7 +151,7 @@ def _measure(points: Ints, normals: Floats, steps: Floats) -> tuple[float, float
                 for x in (left, right):
                     ends[count, Z], ends[count, Y], ends[count, X] = z, y, x
                     count += 1
-    return size, _longest(ends, _are_corners(ends[:count]), steps, is_solid), narrowest
+    return size, _longest(ends, _are_corners(ends[:count]), steps, thickness), narrowest
 
 
 @helper
@@ -170,9 +170,9 @@ def _row_within(normals: Floats, limits: Floats, z: int, y: int) -> tuple[float,
 
 
 @helper
-def _longest(points: Ints, chosen: Ints, steps: Floats, is_solid: bool) -> float:
+def _longest(points: Ints, chosen: Ints, steps: Floats, thickness: float) -> float:
     """Between the sides of two pixels, which is one step more than between their centres."""
-    sz, sy, sx = steps[0] if is_solid else 0.0, steps[1], steps[2]
+    sz, sy, sx = thickness, steps[1], steps[2]
     places = np.empty((3, len(chosen)))
     for i in range(len(chosen)):
         for axis in range(3):
