@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import spatial
 from skimage import measure
 
 from segapp.core.boxes import whole_box
-from segapp.engine.measure.tables import Units, circularities, column_stems
+from segapp.engine.measure.tables import Units, circularities, column_stems, nearest_distances
 from segapp.engine.measure.tallies import tally_shapes
 from segapp.engine.pixels.runs import encode
 from tests.pictures import blobs
@@ -73,3 +74,10 @@ def test_only_channels_that_clash_are_numbered(names, stems):
 @given(st.lists(st.text("aA _01", max_size=3), min_size=1, max_size=12))
 def test_every_channel_has_its_own_columns(names):
     assert len({stem.casefold() for stem in column_stems(tuple(names))}) == len(names)
+
+
+@pytest.mark.parametrize("count", [2, 40, 900])
+def test_the_nearest_neighbour_is_another_object(count):
+    centres = np.random.default_rng(0).integers(0, 30, (count, 3)).astype(float)
+    apart = spatial.distance_matrix(centres, centres) + np.diag([np.inf] * count)
+    assert nearest_distances(centres) == pytest.approx(apart.min(1))

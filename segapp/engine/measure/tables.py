@@ -9,6 +9,8 @@ from segapp.core.arrays import Floats, Ints, Spacing, Table
 from segapp.core.volume import PixelSize, spacing_of
 from segapp.engine.measure.tallies import Shapes
 
+_FEW = 300  # objects, whose pairs cost far less than importing SciPy's tree
+
 
 class Units:
     """Micrometres if the image is calibrated along all its axes, and otherwise pixels."""
@@ -80,11 +82,16 @@ def count_neighbours(shapes: Shapes) -> Ints:
 
 def nearest_distances(places: Floats) -> Floats:
     """From each row's place to the nearest other. NaN if there is none."""
-    distances = np.full(len(places), np.nan)
-    if len(places) > 1:
-        from scipy.spatial import KDTree  # slow to import
+    if len(places) < 2:
+        return np.full(len(places), np.nan)
+    distances: Floats
+    if len(places) <= _FEW:
+        squares = sum((along - along[:, None]) ** 2 for along in places.T)
+        distances = np.sqrt(np.partition(squares, 1)[:, 1])
+    else:
+        from scipy.spatial import KDTree
 
-        distances[:] = KDTree(places, balanced_tree=False).query(places, [2])[0][:, 0]
+        distances = KDTree(places, balanced_tree=False).query(places, [2])[0][:, 0]
     return distances
 
 
