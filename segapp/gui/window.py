@@ -31,11 +31,13 @@ from segapp.gui.panels.sheet import Sheet
 from segapp.gui.panels.status import Banner, StatusBar
 from segapp.gui.panels.welcome import Welcome
 from segapp.gui.plots.details import Details
+from segapp.gui.results.stage import Stage
 from segapp.gui.tools.box import ToolBox
 from segapp.gui.widgets import column, holder, row
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.exports import Exports
 from segapp.workspace.figures import Figures
+from segapp.workspace.results import Results
 from segapp.workspace.review import Review
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
@@ -44,7 +46,7 @@ _TOOLBAR = (
     ("Open", "Save project"),
     ("Export mask", "Export table"),
     ("Undo", "Redo"),
-    ("Contact sheet",),
+    ("Contact sheet", "Results"),
 )
 
 
@@ -60,7 +62,8 @@ class Window(QMainWindow):
         self.tuning, self.dialogs = Tuning(workspace, self.corrections), Dialogs(self, workspace)
         self.files = FileCommands(self.dialogs, workspace)
         self.exports, self.commands = Exports(workspace), Actions(self, workspace)
-        self.figures = Figures(workspace)
+        self.figures, self.results = Figures(workspace), Results(workspace, self.review)
+        self.stage = Stage(workspace, self.results, self.commands)
         self.welcome, self.viewer = Welcome(self.files), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
         self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas, self.commands)
@@ -84,7 +87,9 @@ class Window(QMainWindow):
 
     def _fill_menus(self) -> None:
         workspace, dialogs, review = self.workspace, self.dialogs, self.review
-        exports = ExportCommands(dialogs, workspace, self.exports, self.figures, review)
+        exports = ExportCommands(
+            dialogs, workspace, self.exports, self.figures, review, self.results
+        )
         show_score = partial(self.details.bring_forward, "Score")
         contents = {
             "&File": menus.file_menu(
@@ -98,7 +103,9 @@ class Window(QMainWindow):
             "&Learn": menus.learn_menu(
                 workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
             ),
-            "&View": menus.view_menu(self.viewer.canvas, self.view_bar.toggle_fill),
+            "&View": menus.view_menu(
+                self.viewer.canvas, self.view_bar.toggle_fill, self.stage.command
+            ),
             "&Help": menus.help_menu(self, self.commands),
         }
         for title, items in contents.items():
@@ -117,16 +124,19 @@ class Window(QMainWindow):
         self._toolbar.addWidget(holder(row(None, self.view_bar)))
         self._toolbar.hide()
 
-        stage = QSplitter(Qt.Orientation.Vertical)
-        stage.addWidget(self.viewer)
-        stage.addWidget(self.details)
-        stage.setStretchFactor(0, 1)
-        stage.setSizes([600, 175])
+        image = QSplitter(Qt.Orientation.Vertical)
+        image.addWidget(self.viewer)
+        image.addWidget(self.details)
+        image.setStretchFactor(0, 1)
+        image.setSizes([600, 175])
+        image.setFocusProxy(self.viewer.canvas)
+        self.stage.addWidget(image)
+        self.stage.currentChanged.connect(lambda: self.banner.raise_())
         self.panels = QTabWidget(documentMode=True)
         self.panels.addTab(_scrolling(holder(column(self.settings_panel, None))), "Segment")
         self.panels.addTab(_scrolling(self.image_panel), "Image")
         self._work = QSplitter()
-        for part in (self.image_list, stage, holder(column(self.layer_list, self.panels))):
+        for part in (self.image_list, self.stage, holder(column(self.layer_list, self.panels))):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
         self._work.setSizes([230, 620, 350])
@@ -141,7 +151,7 @@ class Window(QMainWindow):
     def _show_frame(self) -> None:
         if self._pages.currentWidget() is self.welcome:
             self._pages.setCurrentWidget(self._work)
-            self.banner.float_over(self.viewer.canvas)
+            self.banner.float_over(self.stage)
             self._toolbar.show()
             self.tools.show()
             self.viewer.canvas.setFocus()

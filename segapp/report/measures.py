@@ -12,6 +12,7 @@ from segapp.report.reading import TRUTHS, as_number, as_text, header_of, rows_of
 from segapp.report.run import Run
 
 _NOT_MEASURED = {"image", "scene", "scene_name", "mask", "t", "z", "label", "class", "parent"}
+_MOST_LIKELY = 5
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def measures_of(run: Run) -> list[Measure]:
 
 def likeliest(run: Run, measures: Sequence[Measure]) -> list[Measure]:
     """What the recipe was probably written for, the likeliest first. There is always one."""
-    return list(dict.fromkeys(_candidates(run, measures))) or [measures[0]]
+    return list(dict.fromkeys(_candidates(run, measures)))[:_MOST_LIKELY] or [measures[0]]
 
 
 def _candidates(run: Run, measures: Sequence[Measure]) -> Iterator[Measure]:

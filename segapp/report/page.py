@@ -25,7 +25,7 @@ from segapp.report.template import TEMPLATE
 from segapp.report.used import pixel_size, values_used
 from segapp.report.wording import count_of, listed, number
 
-_MOST_PLOTS, _MOST_OUTLIERS = 5, 100
+_MOST_OUTLIERS = 100
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def save_report(
     if not isinstance(overlays, Integral) or overlays < 0:
         raise SettingsError(f"The number of overlays is a whole number from 0, not {overlays!r}.")
     with writing(path, run.inputs()) as draft:
-        page = _page(findings, measures or findings.likeliest[:_MOST_PLOTS], by, sources, overlays)
+        page = _page(findings, measures or findings.likeliest, by, sources, overlays)
         draft.write_text(page, "utf-8", "replace")
 
 

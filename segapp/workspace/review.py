@@ -28,6 +28,8 @@ class Review:
         self._running = workspace.add_runner()
         self._thumbnailing = workspace.add_runner(keep_all=True)
         self.changed: Event[[]] = Event()
+        self.finished: Event[[Path, Project]] = Event()
+        """A run has tabled some images: its folder, and the project as it was run."""
         self.folder: Path | None = None
         self._reports: dict[Source, tuple[object, Report]] = {}
         self._doubts: dict[Source, float] = {}
@@ -130,6 +132,8 @@ class Review:
                 workspace.amend(replace(workspace.project, entries=entries))
             self.changed.emit()
             self._sum_up([report for _, report in ran], folder, [*notices, remark()])
+            if any(report.status != "failed" for _, report in ran):
+                self.finished.emit(folder, replace(project, entries=project.entries + added))
 
         self._running.submit("Running all images", run, finish)
 

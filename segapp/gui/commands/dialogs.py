@@ -48,8 +48,10 @@ class Dialogs:
             stem = frame.source.path.stem
             if frame.image.n_scenes > 1:
                 stem += f"_s{frame.source.scene}"
-        offered = str(_folder() / (stem + ending))
-        name, kind = QFileDialog.getSaveFileName(self.parent, title, offered, ";;".join(kinds))
+        return self.to_save_as(title, _folder() / (stem + ending), *kinds)
+
+    def to_save_as(self, title: str, offered: Path, *kinds: str) -> tuple[Path, str] | None:
+        name, kind = QFileDialog.getSaveFileName(self.parent, title, str(offered), ";;".join(kinds))
         if not name:
             return None
         path = Path(name)

@@ -11,6 +11,7 @@ from segapp.io.figures.figure import Format
 from segapp.workspace.exports import Exports
 from segapp.workspace.figures import Figures
 from segapp.workspace.frame import Region
+from segapp.workspace.results import Results
 from segapp.workspace.review import Review
 from segapp.workspace.workspace import Workspace
 
@@ -35,8 +36,9 @@ class ExportCommands:
         exports: Exports,
         figures: Figures,
         review: Review,
+        results: Results,
     ) -> None:
-        self._dialogs, self._workspace = dialogs, workspace
+        self._dialogs, self._workspace, self._results = dialogs, workspace, results
         self._exports, self._figures, self._review = exports, figures, review
 
     def mask(self) -> None:
@@ -75,6 +77,17 @@ class ExportCommands:
         question = "Where shall the masks and tables go?"
         if folder := self._dialogs.folder(question, self._review.folder):
             self._review.run_all(folder, lambda: self._exports.about_black(".tif"))
+
+    def has_results(self) -> bool:
+        return self._results.plotted is not None
+
+    def report(self) -> None:
+        if plotted := self._results.plotted:
+            offered = plotted.findings.run.folder / "report"
+            if chosen := self._dialogs.to_save_as(
+                "Save the report", offered, "HTML (*.html *.htm)"
+            ):
+                self._results.save_report(chosen[0])
 
     def _ask(self, what: str, kind: str, write: Callable[[Path], None]) -> None:
         if chosen := self._dialogs.to_save(f"Save the {what}", self._ending(what), kind):

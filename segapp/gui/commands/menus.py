@@ -65,6 +65,12 @@ def file_menu(
             "Ctrl+R",
             help="Write masks and tables for every image.",
         ),
+        Command(
+            "Export report…",
+            exports.report,
+            when=exports.has_results,
+            help="Write the last run's plots, outliers, overlays and methods as one HTML file.",
+        ),
         None,
         Command("&Previous image", partial(review.step, -1), "A", has_several),
         Command("&Next image", partial(review.step, 1), "D", has_several),
@@ -138,7 +144,7 @@ def learn_menu(
     ]
 
 
-def view_menu(canvas: Canvas, toggle_fill: _Run) -> Items:
+def view_menu(canvas: Canvas, toggle_fill: _Run, results: Command) -> Items:
     def theme(name: str) -> Command:
         return _always(name, partial(apply_theme, name), checked=lambda: saved_theme() == name)
 
@@ -147,6 +153,7 @@ def view_menu(canvas: Canvas, toggle_fill: _Run) -> Items:
             "&Hide overlay", canvas.toggle_overlay, "H", checked=lambda: canvas.is_overlay_hidden
         ),
         Command("&Fill or outline", toggle_fill, "F"),
+        results,
         None,
         Command("Zoom &in", partial(canvas.zoom_by, 1.5), _KEY.ZoomIn),
         Command("Zoom &out", partial(canvas.zoom_by, 1 / 1.5), _KEY.ZoomOut),

@@ -1,0 +1,1 @@
+"""The page that plots a finished run."""
