@@ -125,7 +125,7 @@ class Methods:
             for side in ("above", "below")
             if side in gate
         ]
-        fate = "dropped unless" if gate.get("drop") else f"called “{name}” where"
+        fate = "dropped where" if gate.get("drop") else f"called “{name}” where"
         return f"Its objects were {fate} {gate.get('column')} was {listed(limits)}."
 
     def _cite(self, key: str) -> str:

@@ -14,7 +14,7 @@ from segapp.core.image import Image
 from segapp.core.settings import TRAITS
 from segapp.core.source import Source
 from segapp.io.figures.figure import Figure
-from segapp.io.fingerprint import is_quick, matches
+from segapp.io.fingerprint import image_fingerprint, is_format_1, is_quick
 from segapp.io.labels import MaskFile
 from segapp.io.opening import open_source
 from segapp.report.reading import as_number
@@ -76,7 +76,8 @@ def _open(found: RunImage, mask: MaskFile, sources: Sources) -> Image:
         raise FileError(f"{name} has been moved or deleted since the run.")
     try:
         source = sources.get((origin.path, origin.scene)) or _as_read(found, path, mask)
-        is_same = not is_quick(path) or matches(path, origin.fingerprint)
+        can_tell = is_quick(path) and not is_format_1(origin.fingerprint)
+        is_same = not can_tell or image_fingerprint(path) == origin.fingerprint
         image = open_source(source)
     except SegappError:
         raise FileError(f"{name} cannot be read any more.") from None

@@ -66,7 +66,7 @@ class Run:
     def mode_of(self, layer: str) -> str:
         values = self.recipe.get(layer, {})
         if "around" in values:
-            return "expansion" if values.get("channels", "all") == "all" else "around"
+            return "around" if "channels" in values else "expansion"
         if "of" in values:
             return "minus" if "minus" in values else "pieces"
         return str(values.get("mode", "objects"))
