@@ -20,8 +20,14 @@ _PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3
 def groupings_of(run: Run, plates: Plates | None) -> dict[str, Grouping]:
     """By name, the likeliest first: treatments before places, and single images last."""
     columns = {name: [image[name] for image in run.images] for name in run.conditions}
-    if plates and "well" not in map(str.lower, columns):
-        columns["well"] = [well_name(well) if well else "" for well in plates.wells]
+    if plates:
+        wells = [well_name(well) if well else "" for well in plates.wells]
+        rows, numbers = [well[:-2] for well in wells], [well[-2:].lstrip("0") for well in wells]
+        places, taken = (
+            {"well": wells, "column": numbers, "row": rows},
+            set(map(str.lower, columns)),
+        )
+        columns |= {name: levels for name, levels in places.items() if name not in taken}
     count = len(run.images)
     treatments = [
         n for n in columns if not _PLACE.fullmatch(n) and 1 < len(set(columns[n])) < count

@@ -107,7 +107,7 @@ def _draw_objects(
             "path",
             d=steps,
             stroke=colour,
-            stroke_opacity=0.3,
+            stroke_opacity=0.38,
             stroke_width=3,
             stroke_linecap="round",
         )
@@ -131,7 +131,7 @@ def _caption(run: Run, values: Values, has_replicates: bool, hidden: int) -> str
         some = "a sample of " if len(values.objects) > _MOST_OBJECTS else ""
         off = f", {hidden:,} off the scale" if hidden else ""
         total = count_of(len(values.objects), "object")
-        sentences = [f"A dot is the mean of one image. Grey is {some}the {total}{off}."]
+        sentences = [f"A dot is the mean of one image. In grey: {some}{total}{off}."]
     if any(len(image.rows) > 1 for image in run.images):
         sentences.append("An image's frames are pooled.")
     if has_replicates:
