@@ -27,6 +27,7 @@ from segapp.render.palette import COLOURS, class_colour, layer_colour
 from segapp.render.views import View, outline_overlay, segment_overlay
 
 _LARGE_SIDE = 2500  # about, for an image that is too large to draw whole
+PASSING_COLOUR = 255, 214, 0
 _BAND_PIXELS = 1 << 24
 
 
@@ -36,6 +37,8 @@ class PlaneOfLabels:
     """Gives some rows and columns."""
     traits: Traits
     classes: tuple[ClassStyle, ...] = ()
+    passing: Sequence[int] = ()
+    """The ids that a gate lets pass, which are filled in."""
 
 
 def figure_of_layers(
@@ -94,16 +97,28 @@ def figure_of(
     region: Region | None = None,
     record: str = "",
     displays: tuple[ChannelDisplay, ...] = (),
+    as_outlines: bool = False,
 ) -> Figure:
-    """One layer is drawn as the window first shows it, and several each in a colour of its own."""
+    """Several layers are outlined, each in its colour. One is drawn as the window first shows it,
+    unless `as_outlines`.
+    """
     rows, columns = region or chosen_region(image, None)
     side = _LARGE_SIDE if is_large(image) else max(len(rows), len(columns))
     plane = read_reduced(image, t, z, rows, columns, side)
     picture = composite(plane, displays or automatic_displays(image, plane))
-    overlays = []
-    for number, layer in enumerate(layers):
+    overlays: list[Overlay] = []
+    is_alone = len(layers) == 1 and not as_outlines
+    # A layer may share its rim with one that it is made from, whose colour should then show.
+    for number, layer in sorted(
+        enumerate(layers), key=lambda p: (p[1].traits.are_instances, -p[0])
+    ):
         labels = _sampled(layer, rows, columns, picture.shape)
-        overlays.append(_overlay(layer, labels, picture, number if len(layers) > 1 else None))
+        overlays.append(_overlay(layer, labels, picture, None if is_alone else number))
+        if layer.passing:
+            passing = np.where(np.isin(labels, layer.passing), labels, 0)
+            overlays.append(
+                segment_overlay(passing, np.array([PASSING_COLOUR] * 2), picture, View())
+            )
     return Figure(
         picture, overlays, image.pixel_size_um["X"], record, len(columns) / plane.shape[1]
     )

@@ -82,9 +82,9 @@ def likeliest(run: Run, measures: Sequence[Measure]) -> list[Measure]:
 
 def _candidates(run: Run, measures: Sequence[Measure]) -> Iterator[Measure]:
     for layer in run.layers:
-        for name, gate in run.recipe.get(layer, {}).get("gates", {}).items():
+        for name in run.marking_gates(layer):
             fraction = Measure(run.column_of(layer, f"{name}_fraction"))
-            if fraction in measures and not gate.get("drop"):
+            if fraction in measures:
                 yield fraction
     # A reporter is a channel that no layer was found in.
     used = {

@@ -87,31 +87,26 @@ class Methods:
                 f"holds spots that were detected{where} as peaks of a blob filter {cite('blobs')} "
                 f"above a threshold set from each image's noise{inside}"
             )
-        graph = f"a graph of SLIC superpixels {cite('slic')}"
+        graph = f"{where} on a graph of SLIC superpixels {cite('slic')}"
         if mode == "around":
             return (
-                f"was grown from “{values['around']}”{where}, one object around each, by a seeded "
-                f"random walk {cite('walker')} on {graph}"
+                f"was grown{graph}, one object around each of “{values['around']}”, by a seeded "
+                f"random walk {cite('walker')}"
             )
         if mode == "objects":
-            evidence = "a local threshold, and the valleys and necks between objects"
-            if model:
-                kind = f"the preset “{model}”" if model in PRESETS else "a taught model"
-                evidence = f"{kind}, a U-Net {cite('unet')}" if model in PRESETS else kind
+            text = f"was segmented{graph} by recursive spectral cuts {cite('ncut')}"
+            if model in PRESETS:
+                text += f", with evidence from the preset “{model}”, a U-Net {cite('unet')}"
+            else:
+                text += f", with evidence from {'a taught model' if model else 'a local threshold'}"
             diameter = as_used(run, layer, "diameter")
-            size = f", at a typical diameter of {diameter} pixels" if diameter else ""
-            return (
-                f"was segmented{where} by recursive spectral cuts {cite('ncut')} of {graph}, with "
-                f"evidence from {evidence}{size}"
-            )
+            return f"{text}, at a typical diameter of {diameter} pixels" if diameter else text
         if mode == "classes" and model:
-            return f"was classified{where} by extremely randomized trees {cite('trees')} on {graph}"
+            return f"was classified{graph} by extremely randomized trees {cite('trees')}"
         if mode == "regions" and values.get("method") == "ncut":
-            return f"was divided{where} by normalized cuts {cite('ncut')} of {graph}"
+            return f"was divided{graph} by normalized cuts {cite('ncut')}"
         parts = " ".join(filter(None, [as_used(run, layer, "n_clusters"), mode]))
-        text = (
-            f"was divided{where} into {parts} by spectral clustering {cite('spectral')} of {graph}"
-        )
+        text = f"was divided{graph} into {parts} by spectral clustering {cite('spectral')}"
         if mode == "classes" and values.get("stains", "none") != "none":
             text += f", after colour deconvolution {cite('stains')}"
         return text

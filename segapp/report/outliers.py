@@ -18,10 +18,9 @@ RULE = (
 )
 
 
-def find_outliers(findings: Findings) -> dict[int, list[str]]:
+def find_outliers(findings: Findings, main: Measure, grouping: Grouping) -> dict[int, list[str]]:
     """The reasons, by the index of the image."""
     run, reasons = findings.run, {}
-    grouping = next(iter(findings.groupings.values()))
     if max(map(len, grouping.values())) == 1:
         grouping = {"the run": list(range(len(run.images)))}
     first = run.layers[0]
@@ -30,7 +29,7 @@ def find_outliers(findings: Findings) -> dict[int, list[str]]:
         empty = np.flatnonzero(findings.values(count).means == 0).tolist()
         reasons = {image: [f"No {first} were found."] for image in empty}
     hopeless = set(reasons)
-    for measure in dict.fromkeys([findings.likeliest[0], count, diameter]):
+    for measure in dict.fromkeys([main, count, diameter]):
         if measure in findings.measures:
             values = findings.values(measure)
             for image, peers, median in _far_off(values.means, grouping):

@@ -42,13 +42,13 @@ class Masked:
         self, crop: Sequence[int] | None = None, t: int | None = None, z: int | None = None
     ) -> Figure:
         t, z = chosen_plane(self.image, t, z)
-        planes = [self._plane(layer, t, z) for layer in self._masks]
+        planes = [self.plane(layer, t, z) for layer in self._masks]
         region = chosen_region(self.image, crop)
         return figure_of(self.image, t, z, planes, region, self._run.recipe_text)
 
     def busiest(self, side: int) -> tuple[int, int, int, int]:
         """The crop, among nine of some side, in which the first layer has the most outline."""
-        plane = self._plane(self._run.layers[0], *chosen_plane(self.image, None, None))
+        plane = self.plane(self._run.layers[0], *chosen_plane(self.image, None, None))
         height, width = self.image.sizes["Y"], self.image.sizes["X"]
         down, across, outline = min(side, height), min(side, width), {}
         for top in ((height - down) * share // 4 for share in (2, 1, 3)):
@@ -57,10 +57,11 @@ class Masked:
                 outline[top, left, down, across] = np.count_nonzero(np.diff(labels))
         return max(outline, key=lambda crop: outline[crop])
 
-    def _plane(self, layer: str, t: int, z: int) -> PlaneOfLabels:
-        traits = TRAITS.get(self._run.mode_of(layer), TRAITS["objects"])  # type: ignore[call-overload]
+    def plane(self, layer: str, t: int, z: int) -> PlaneOfLabels:
         number = t * self.image.sizes["Z"] + z
-        return PlaneOfLabels(partial(_read, self._masks[layer], number), traits)
+        return PlaneOfLabels(
+            partial(_read, self._masks[layer], number), TRAITS[self._run.mode_of(layer)]
+        )
 
 
 def _read(mask: MaskFile, number: int, rows: slice, columns: slice) -> Ints:

@@ -10,12 +10,11 @@ from pathlib import Path
 from segapp.batch.jobs import IMAGES_TABLE
 from segapp.core.errors import FileError, SettingsError, suggestion
 from segapp.io.atomic import writing
-from segapp.render.palette import layer_colour
 from segapp.report import outliers
 from segapp.report.charts.drawing import Chart, Look
 from segapp.report.charts.sizes import plot_sizes
 from segapp.report.findings import Findings
-from segapp.report.gallery import MOST_OVERLAYS, choose_images, pictures_of
+from segapp.report.gallery import MOST_OVERLAYS, choose_images, legend_of, pictures_of
 from segapp.report.measures import Measure, sizes_of_particles
 from segapp.report.methods import Methods
 from segapp.report.overlays import Sources
@@ -112,7 +111,8 @@ def _page(
 ) -> str:
     from jinja2 import Environment, StrictUndefined
 
-    run, grouping, odd = findings.run, findings.groupings[by], outliers.find_outliers(findings)
+    run, grouping = findings.run, findings.groupings[by]
+    odd = outliers.find_outliers(findings, measures[0], grouping)
     chosen = choose_images(grouping, list(odd), min(overlays, len(run.images)))
     reasons = [[run.images[image].title, " ".join(why)] for image, why in odd.items()]
     if len(reasons) > _MOST_OUTLIERS:
@@ -124,13 +124,9 @@ def _page(
         sections=list(_sections(findings, measures, by)),
         outliers=[["Image", "Reason"], *reasons],
         outlier_rule=outliers.RULE,
-        pictures=list(pictures_of(run, chosen, sources)),
+        pictures=pictures_of(run, chosen, sources),
         shown=f"{len(chosen):,} of {count_of(len(run.images), 'image')}",
-        legend=[
-            (layer, f"#{bytes(layer_colour(place)).hex()}")
-            for place, layer in enumerate(run.layers)
-            if len(run.layers) > 1 and run.mode_of(layer) != "classes"
-        ],
+        legend=legend_of(run),
         used={
             name: [["Setting", "Set to", "Used"], *values_used(run, name)] for name in run.recipe
         },

@@ -8,6 +8,7 @@ from segapp.batch.jobs import IMAGES_TABLE, objects_table
 from segapp.batch.ledger import Ledger, Origin
 from segapp.core.errors import FileError, SettingsError, suggestion
 from segapp.core.layer import DEFAULT_NAME
+from segapp.core.settings import TRAITS, Mode
 from segapp.io.opening import reading
 from segapp.io.recipe import Recipe, by_layer, read_recipe
 from segapp.report.reading import as_text, header_of, rows_of
@@ -63,13 +64,18 @@ class Run:
     def table_of(self, layer: str) -> Path:
         return self.folder / objects_table(layer, len(self.layers))
 
-    def mode_of(self, layer: str) -> str:
+    def mode_of(self, layer: str) -> Mode:
         values = self.recipe.get(layer, {})
         if "around" in values:
             return "around" if "channels" in values else "expansion"
         if "of" in values:
             return "minus" if "minus" in values else "pieces"
-        return str(values.get("mode", "objects"))
+        return next((mode for mode in TRAITS if mode == values.get("mode")), "objects")
+
+    def marking_gates(self, layer: str) -> list[str]:
+        """Those that are a column, and drop nothing."""
+        gates = self.recipe.get(layer, {}).get("gates", {})
+        return [name for name, gate in gates.items() if not gate.get("drop")]
 
     def image_named(self, name: str | None) -> RunImage:
         """By its title, its file's name or a mask's. The only image needs no name."""

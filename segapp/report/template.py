@@ -41,12 +41,14 @@ th { background: #f3f4f6 }
 .absent { padding: 40px 16px; background: #f3f4f6; text-align: center }
 .key { display: inline-block; width: 10px; height: 10px; margin: 0 5px 0 10px; border: 2px solid;
        border-radius: 50%; vertical-align: -2px }
+.filled { background: currentColor; opacity: 0.6 }
 pre { padding: 12px; background: #f3f4f6; white-space: pre-wrap; font-size: 12px }
 ol { font-size: 13px }
 @media print { nav { display: none } }
 </style>
 </head>
 <body>
+<div class="faint">segapp report</div>
 <h1>{{ title }}</h1>
 <p class="faint">{{ facts | join(" · ") }}</p>
 <nav><a href="#results">Results</a><a href="#outliers">Outliers</a>
@@ -68,9 +70,9 @@ ol { font-size: 13px }
 
 {% if pictures %}
 <h2 id="overlays">Overlays</h2>
-<p class="faint">{{ shown }}, each at its own contrast.
-{% for layer, colour in legend %}
-<span class="key" style="border-color: {{ colour }}"></span>{{ layer }}
+<p class="faint">{{ shown }}, at one contrast where their channels are alike.
+{% for name, colour, is_filled in legend %}
+<span class="key{{ ' filled' if is_filled }}" style="color: {{ colour }}"></span>{{ name }}
 {% endfor %}</p>
 <div class="grid">
 {% for picture in pictures %}

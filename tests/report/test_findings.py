@@ -65,7 +65,7 @@ def test_a_gate_is_plotted_as_a_fraction_and_comes_first(tabled):
     ],
 )
 def test_levels_are_in_the_order_of_their_numbers(levels):
-    assert sorted(reversed(levels), key=order) == levels
+    assert sorted(levels[1::2] + levels[::2], key=order) == levels
 
 
 def test_treatments_come_before_places_and_two_are_not_pooled(tabled):
@@ -118,7 +118,8 @@ def test_an_outlier_is_judged_within_its_condition(tabled):
         for dose, some in counts.items()
         for i, count in enumerate(some)
     ]
-    assert find_outliers(Findings(tabled(images))) == {
+    findings = Findings(tabled(images))
+    assert find_outliers(findings, AREA, findings.groupings["dose"]) == {
         4: ["count is 100; the median of low is 21."],
         9: ["No objects were found."],
     }

@@ -80,7 +80,7 @@ def test_a_report_stands_alone_and_users_text_stays_text(tmp_path, capsys):
         assert not [name for name in attributes if name.startswith("on")]
         assert attributes.get("src", "data:").startswith("data:")
         assert attributes.get("href", "#").startswith("#")
-    assert f"was segmented in {MARKUP} by" in page.text
+    assert f"was segmented in {MARKUP} on a graph" in page.text
     assert odd.replace("\x01", "") in page.text.replace("\x01", "")
     assert str(tmp_path) not in page.source
     assert "url(" not in page.source

@@ -34,8 +34,9 @@ class Stage(QStackedWidget):
 
     def show_results(self, is_wanted: bool) -> None:
         if is_wanted != self.has_results_on_show:
-            self.setCurrentWidget(self._made_page() if is_wanted else self.widget(0))
-            self.currentWidget().setFocus()
+            self.setCurrentIndex(self.indexOf(self._made_page()) if is_wanted else 0)
+            if shown := self.currentWidget():
+                shown.setFocus()
             self._actions.refresh()
 
     def _made_page(self) -> QWidget:
