@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segapp.analysis.channels import with_one_channel
+from segapp.analysis.checking import check_layers
 from segapp.analysis.frame import Frame
-from segapp.analysis.layers import Analysis, analyse_film, analyse_frame, check_layers
+from segapp.analysis.layers import Analysis, analyse_film, analyse_frame
 from segapp.analysis.result import Result
 from segapp.analysis.samples import samples_from_array, samples_from_file
 from segapp.analysis.series import Series

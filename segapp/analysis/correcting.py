@@ -1,5 +1,6 @@
 """From a gesture on a result of any size to an edit."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,12 +18,18 @@ if TYPE_CHECKING:
 
 def edit_for(result: "Result", gesture: Gesture) -> Edit | None:
     """None where there is nothing to do."""
+    spec = result.segmentation.spec
+    if spec.traits.shares_ids and not (
+        isinstance(gesture, Paint) and result.segmentation.held is not None
+    ):
+        others = " or ".join(f"'{name}'" for name in spec.needs)
+        raise ImageError(f"The layer '{spec.name}' follows {others}. Make the correction there.")
     edit = _editor(result, gesture).edit_for(gesture)
     if edit and not isinstance(gesture, Paint) and _is_cut_off(edit.box, result):
         raise ImageError(
             "That reaches out of the marked part. Move the view so that it lies inside."
         )
-    return edit
+    return edit and replace(edit, mode=spec.settings.mode)
 
 
 def preview_of(result: "Result", gesture: Gesture) -> Edit | None:
@@ -43,12 +50,11 @@ def _editor(result: "Result", gesture: Gesture) -> Editor:
 def _around(gesture: Gesture, result: "Result") -> Box:
     """A block of a tiled frame that holds the points, all that they lie in, and a margin."""
     frame, corrected = result.segmentation.frame, result.corrected
-    assert result.segmentation.estimates
     voxels = np.floor(gesture.points).clip(0, np.subtract(frame.shape, 1)).astype(int).tolist()
     boxes = [box_at((0, y, x), (frame.shape[0], 1, 1)) for _, y, x in voxels]
     if labels := [label for voxel in voxels if (label := corrected.labels.at(*voxel))]:
         boxes.append(corrected.box(labels))
-    return padded(hull(boxes), result.segmentation.estimates.margin, frame.shape)
+    return padded(hull(boxes), result.segmentation.margin, frame.shape)
 
 
 def _is_cut_off(box: Box, result: "Result") -> bool:

@@ -1,29 +1,22 @@
 """All layers of an image. The command, Run all and Python come through here."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from segapp.analysis.checking import check_layers
+from segapp.analysis.film import FilmBuilder
 from segapp.analysis.frame import Frame
+from segapp.analysis.making import make_layers
 from segapp.analysis.parallel import Workers
+from segapp.analysis.relating import Relations
 from segapp.analysis.result import Result
-from segapp.analysis.segmentation import segmentation_of
-from segapp.analysis.series import Series, SeriesBuilder
-from segapp.analysis.spool import Spool
+from segapp.analysis.series import Series
 from segapp.core.arrays import Table
 from segapp.core.errors import SettingsError, suggestion
 from segapp.core.layer import DEFAULT_NAME
 from segapp.core.progress import checkpoint
 from segapp.core.project import ImageLayer
-from segapp.core.volume import channel_indices
-from segapp.engine.cache import StageCache
-
-
-def check_layers(layers: Iterable[ImageLayer], frame: Frame) -> None:
-    """Refuse a layer that cannot be made, before any of them runs."""
-    with frame.image.naming_errors():
-        for layer in layers:
-            channel_indices(frame.image.channel_names, layer.spec.settings.channels)
 
 
 def analyse_frame(
@@ -33,17 +26,11 @@ def analyse_frame(
     in_pixels: bool = False,
     known: Mapping[str, Result] | None = None,
 ) -> dict[str, Result]:
-    """Each layer in turn, so that one which is made from others can find them done.
-
-    `known` holds results that need not be made again.
-    """
-    check_layers(layers, frame)
-    cache, results = StageCache(), dict(known or {})
-    for layer in layers:
-        if layer.spec.name not in results:
-            segmentation = segmentation_of(frame, layer, cache=cache, workers=workers)
-            results[layer.spec.name] = Result(segmentation, layer.edits_at(frame.t), in_pixels)
-    return results
+    """`known` holds results that need not be made again."""
+    check_layers(layers, frame, in_pixels)
+    made = dict(make_layers(frame, layers, workers, in_pixels, known))
+    relations = Relations([layer.spec for layer in layers], made)
+    return {name: relations.result(name) for name in relations.specs}
 
 
 def analyse_film(
@@ -54,16 +41,13 @@ def analyse_film(
     known: Mapping[int, Mapping[str, Result]] | None = None,
 ) -> dict[str, Series]:
     """Every frame of the image that `first` belongs to. A still image is a film of one frame."""
-    image, spool = first.image, Spool()
-    builders = {layer.spec.name: SeriesBuilder(image, layer.spec, spool) for layer in layers}
-    count = image.sizes["T"]
+    image, count = first.image, first.image.sizes["T"]
+    film = FilmBuilder(image, [layer.spec for layer in layers])
     for t in range(count):
         checkpoint(f"Segmenting {image.name}" if count > 1 else "", t / count)
         frame = first if t == first.t else replace(first, t=t)
-        results = analyse_frame(frame, layers, workers, in_pixels, (known or {}).get(t))
-        for name, builder in builders.items():
-            builder.add(results[name])
-    return {name: builder.series() for name, builder in builders.items()}
+        film.add(analyse_frame(frame, layers, workers, in_pixels, (known or {}).get(t)))
+    return film.series()
 
 
 def side_by_side(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -117,7 +101,8 @@ class Analysis(Mapping[str, Any]):
         Returns
         -------
         dict of str to ndarray
-            Columns, which `pandas.DataFrame` accepts.
+            Columns, which `pandas.DataFrame` accepts. They include those of the layers that share
+            its ids, the counts of its children, and its gates.
 
         Examples
         --------
@@ -128,6 +113,35 @@ class Analysis(Mapping[str, Any]):
         """
         table: Table = self[next(iter(self)) if layer is None else layer].measure()
         return table
+
+    def corrected(self, result: Result) -> "Analysis":
+        """Take over the corrections of one layer. The layers that are made from it follow.
+
+        Parameters
+        ----------
+        result : Result
+            A layer of this analysis after `split`, `join`, `add` or `delete`.
+
+        Returns
+        -------
+        Analysis
+
+        Examples
+        --------
+        >>> from skimage import data
+        >>> coins, rims = {"mode": "objects", "diameter": 50}, {"around": "coins", "distance": 3}
+        >>> before = segapp.analyze(data.coins(), {"layers": {"coins": coins, "rims": rims}})
+        >>> after = before.corrected(before["coins"].delete((125, 45)))
+        >>> before.summary()["rims_count"] - after.summary()["rims_count"]
+        1
+        """
+        own = self._layers.get(result.name) if isinstance(result, Result) else None
+        if not isinstance(own, Result) or own.segmentation.frame is not result.segmentation.frame:
+            raise SettingsError("Corrections come from a layer of the same analysis of one frame.")
+        if own.among is None:
+            return Analysis({**self._layers, result.name: result})
+        relations = own.among.with_edits(result.name, result.edits)
+        return Analysis({name: relations.result(name) for name in self})
 
     def summary(self) -> dict[str, Any]:
         """Sum up all layers.

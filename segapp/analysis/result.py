@@ -1,5 +1,6 @@
 """One layer of one frame: what Python callers, the window and the exporters all get."""
 
+import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -7,21 +8,26 @@ import numpy as np
 
 from segapp.analysis.measuring import Measured, measure
 from segapp.analysis.segmentation import Segmentation
-from segapp.core.arrays import Floats, Ints, Labels, Mask, Table, frozen
+from segapp.core.arrays import Array, Floats, Ints, Labels, Mask, Table, frozen
 from segapp.core.boxes import shape_of, whole_box
+from segapp.core.columns import Columns
 from segapp.core.edits import Add, Delete, Edit, Gesture, Join, Split, Voxel
-from segapp.core.errors import ImageError
+from segapp.core.errors import ImageError, SettingsError
 from segapp.core.image import EVERYTHING, Image
 from segapp.core.labels import LabelSource, Renumbered, read_block
+from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
 from segapp.core.settings import FIELDS, Settings
 from segapp.engine.editing.corrected import Corrected
+from segapp.engine.measure.percentiles import size_percentiles
 from segapp.engine.measure.tables import Units
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.pixels.runs import Runs, encode
 
 if TYPE_CHECKING:
     import networkx
+
+    from segapp.analysis.relating import Relations
 
 
 class Result:
@@ -55,15 +61,22 @@ class Result:
         edits: tuple[Edit, ...] = (),
         in_pixels: bool = False,
         start: Corrected | None = None,
+        is_dropped: Mask | None = None,
     ) -> None:
-        """`start` has the same computed labels under nearly the same edits, which saves work."""
+        """`start` has the same computed labels under nearly the same edits, which saves work.
+
+        `is_dropped` tells for each id from 1 whether it is left out. The others keep their ids.
+        """
         segmentation.compute()
         self.segmentation, self.edits = segmentation, edits
         self.image: Image = segmentation.frame.image
         self.units = Units(self.image.pixel_size, self.image.sizes["Z"], in_pixels)
-        self._in_pixels, self._start = in_pixels, start
+        self.in_pixels, self._start, self._is_dropped = in_pixels, start, is_dropped
+        self.among: Relations | None = None
+        """The frame's layers, if they have anything to say of this one."""
         is_in_one_piece = segmentation.is_whole and not segmentation.frame.is_tiled
         self._is_plain = is_in_one_piece and not edits and not segmentation.saved
+        self._is_plain &= is_dropped is None
 
     # What users call
 
@@ -106,7 +119,7 @@ class Result:
     @lazy
     def settings(self) -> Settings:
         segmentation = self.segmentation
-        if segmentation.is_tiled or segmentation.saved:
+        if segmentation.is_tiled or segmentation.saved or not segmentation.spec.traits.is_cut:
             return segmentation.spec.settings.replace(**segmentation.used)
         return Settings(**self.pipeline.resolve(FIELDS))
 
@@ -125,7 +138,7 @@ class Result:
         >>> list(table)[:3]
         ['label', 'area_px', 'perimeter_px']
         """
-        return {name: column.copy() for name, column in self.measured.table.items()}
+        return {name: column.copy() for name, column in self.table.items()}
 
     def summary(self) -> dict[str, Any]:
         """Sum up the whole frame.
@@ -133,7 +146,8 @@ class Result:
         Returns
         -------
         dict
-            The count, the area covered, its fraction, and the area that was analysed.
+            The count, the area covered, its fraction, and the area that was analysed. For objects,
+            also percentiles of their equivalent diameters.
 
         Examples
         --------
@@ -142,7 +156,10 @@ class Result:
         2
         """
         covered = self.units.fractions(float(self.sizes.sum()), self.analysed_pixels)
-        return {"count": int(np.count_nonzero(self.sizes)), **covered}
+        summary = {"count": int(np.count_nonzero(self.sizes)), **covered}
+        if self.segmentation.spec.traits.has_background:
+            summary |= size_percentiles(self.sizes[self.sizes > 0], self.units)
+        return summary | (self.among.summary(self.name) if self.among else {})
 
     def split(self, point: Sequence[float]) -> "Result":
         """Cut the object or region at a point in two, along its own Fiedler vector.
@@ -276,11 +293,37 @@ class Result:
     def with_edits(self, edits: tuple[Edit, ...]) -> "Result":
         if edits == self.edits:
             return self
+        if self.among:
+            return self.among.with_edits(self.name, edits).result(self.name)
         start = vars(self).get("corrected", self._start)
-        return Result(self.segmentation, edits, self._in_pixels, start)
+        return Result(self.segmentation, edits, self.in_pixels, start)
+
+    def without(self, is_dropped: Mask) -> "Result":
+        """With no pixels for some of the ids from 1."""
+        dropped = is_dropped if self._is_dropped is None else is_dropped | self._is_dropped
+        return Result(self.segmentation, self.edits, self.in_pixels, self.corrected, dropped)
+
+    def related_to(self, layers: "Relations") -> "Result":
+        """The same labels, with the columns that other layers and gates give them."""
+        related = copy.copy(self)
+        related.among = layers
+        return related
+
+    @property
+    def name(self) -> str:
+        return self.segmentation.spec.name
+
+    @property
+    def recipe(self) -> list[LayerSpec]:
+        """The layers that made this one and its table, with the values that were used."""
+        results = self.among.made if self.among else {self.name: self}
+        specs = self.among.specs if self.among else {self.name: self.segmentation.spec}
+        return [spec.with_method(results[n].settings, spec.model) for n, spec in specs.items()]
 
     @property
     def pipeline(self) -> Pipeline:
+        if not self.segmentation.spec.traits.is_cut:
+            raise SettingsError(f"The layer '{self.name}' is not cut from a graph of its own.")
         return self.segmentation.pipeline
 
     @lazy
@@ -288,11 +331,18 @@ class Result:
         return (self._start or self.segmentation.unedited).following(self.edits)
 
     @lazy
-    def numbering(self) -> Ints:
-        """The final id for each of the ids in `corrected`."""
+    def _ids(self) -> Ints:
+        """As `numbering`, before any are dropped."""
         if self._is_plain:
             return np.arange(self.runs.labels.max() + 1, dtype=np.int32)
         return self.corrected.numbering()
+
+    @lazy
+    def numbering(self) -> Ints:
+        """The final id for each of the ids in `corrected`."""
+        if self._is_dropped is None:
+            return self._ids
+        return np.where(np.append(False, self._is_dropped)[self._ids], np.int32(0), self._ids)
 
     @lazy
     def source(self) -> LabelSource:
@@ -312,21 +362,29 @@ class Result:
     @lazy
     def stack(self) -> Labels:
         """The same as an array with axes (Z, Y, X)."""
-        return frozen(self.pipeline.labels if self._is_plain else self.runs.paint())
+        return frozen(self.segmentation.computed.labels if self._is_plain else self.runs.paint())
 
     @lazy
     def sizes(self) -> Ints:
-        """The pixels of each final label from 1."""
+        """The pixels of each id from 1. Some may have none."""
         if self._is_plain:
-            return self.runs.sizes(0)[1:].astype(np.int64)
-        return self.corrected.sizes[np.flatnonzero(self.numbering)]
+            return self.runs.sizes(self.row_count)[1:].astype(np.int64)
+        return self._by_id(self.corrected.sizes[: len(self.numbering)], 0)
 
-    @property
+    @lazy
     def row_count(self) -> int:
-        """A class that a model knows has a row even where it does not occur."""
-        model = self.segmentation.spec.active_model
-        highest = int(np.flatnonzero(self.sizes).max(initial=-1)) + 1
-        return max([highest, *getattr(model, "ids", ())])
+        """The highest id that there could be."""
+        if self._is_plain:
+            highest = self._ids[-1]
+        else:
+            highest = self._ids[self.corrected.sizes[: len(self._ids)] > 0].max(initial=0)
+        return max(int(highest), self.segmentation.least_count)
+
+    def _by_id(self, working: Array, missing: object) -> Array:
+        """From a value for each id of `corrected` to one for each final id from 1."""
+        values = np.full(max(self.row_count, self.numbering.max()) + 1, missing, working.dtype)
+        values[self.numbering] = working
+        return values[1 : self.row_count + 1]
 
     @property
     def analysed_pixels(self) -> int:
@@ -338,7 +396,9 @@ class Result:
 
     @property
     def edited(self) -> Mask:
-        return np.zeros(len(self.sizes), bool) if self._is_plain else self.corrected.edited()
+        if self._is_plain:
+            return np.zeros(self.row_count, bool)
+        return self._by_id(self.corrected.edited(), False)
 
     @lazy
     def doubts(self) -> Floats:
@@ -346,12 +406,28 @@ class Result:
         computed = self.segmentation.doubts
         if computed is None:
             return np.full(len(self.sizes), np.nan)
-        return np.append(computed, 0).take(np.flatnonzero(self.numbering) - 1, mode="clip")
+        working = np.concatenate([[0], computed, [0]])
+        return self._by_id(working.take(np.arange(len(self.numbering)), mode="clip"), np.nan)
 
     @lazy
     def measured(self) -> Measured:
+        if self.among:
+            return self.among.kept[self.name].measured
         with self.image.naming_errors():
             return measure(self)
+
+    @property
+    def table_by_id(self) -> Columns:
+        """A row for each id from 1, whether it occurs or not."""
+        return self.among.table(self.name) if self.among else self.measured.table
+
+    @property
+    def table(self) -> Columns:
+        """A row for each object or region that there is, and for each class."""
+        is_there = self.sizes > 0
+        if is_there.all() or not self.segmentation.spec.traits.are_instances:
+            return self.table_by_id
+        return self.table_by_id.mapped(lambda column: column[is_there])
 
     def _voxels(self, *points: Sequence[float]) -> tuple[Voxel, ...]:
         """Python's points are the centres of pixels, as the table's centroids are."""

@@ -7,8 +7,8 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from segapp.analysis.frame import Frame
+from segapp.analysis.making import segmentation_of
 from segapp.analysis.result import Result
-from segapp.analysis.segmentation import segmentation_of
 from segapp.core.arrays import Labels
 from segapp.core.boxes import Box, corner_of, overlap, shape_of, tile_boxes
 from segapp.core.errors import ImageError

@@ -92,7 +92,7 @@ def series_mask(series: Series, for_napari: bool = False) -> MaskExport:
         lambda t, z, rows: series.read(t, slice(z, z + 1), rows)[0],
         max(frame.largest for frame in series.frames),
         _pixel_size(image, series.shape[1]),
-        method_record([series.spec]),
+        method_record(series.recipe),
         for_napari,
         _class_names(series.spec),
         table,
@@ -110,22 +110,21 @@ def _result_mask(result: Result, for_napari: bool) -> MaskExport:
         result_record(result),
         for_napari,
         _class_names(spec),
-        lambda t, z: result.measured.table,
+        lambda t, z: result.table,
         result.image.zoom,
     )
 
 
 def result_record(result: Result) -> str:
     """A recipe with the values that were used."""
-    spec = result.segmentation.spec
-    return method_record([spec.with_method(result.settings, spec.model)])
+    return method_record(result.recipe)
 
 
 def _array_mask(array: Ints, like: Image | Result | Series | None, for_napari: bool) -> MaskExport:
     image = like.image if isinstance(like, Result | Series) else like
     record = VERSION_LINE
     if isinstance(like, Result | Series):
-        record = result_record(like) if isinstance(like, Result) else method_record([like.spec])
+        record = result_record(like) if isinstance(like, Result) else method_record(like.recipe)
     if image and array.shape[-2:] != (image.sizes["Y"], image.sizes["X"]):
         raise ImageError(f"Labels of shape {array.shape} do not fit {image.name} ({image.sizes}).")
     is_flat_film = image and image.sizes["T"] > 1 and image.sizes["Z"] == image.planes_per_time == 1

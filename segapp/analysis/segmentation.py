@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,15 @@ import numpy as np
 from segapp.analysis.frame import Frame, read_cached
 from segapp.analysis.parallel import Workers
 from segapp.analysis.sampling import read_overview, read_sample
-from segapp.analysis.tiles import Stitched, segment_in_tiles
+from segapp.analysis.tiles import Stitched, TileLabels, segment_in_tiles
 from segapp.core.arrays import Floats, Labels, Mask
-from segapp.core.boxes import Box, overlap, whole_box
+from segapp.core.boxes import Box, whole_box
 from segapp.core.edits import Edit
-from segapp.core.errors import ImageError
 from segapp.core.labels import LabelSource, PackedLabels
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
-from segapp.core.project import ImageLayer, SavedMask
+from segapp.core.model import Model
+from segapp.core.project import SavedMask
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
@@ -66,6 +67,28 @@ class Segmentation:
         sample = self.cache(read, self.frame)
         return self.cache(estimate, sample, self.spec.settings, self.spec.active_model, self.cache)
 
+    @property
+    def margin(self) -> int:
+        """How many pixels around a tile must be seen with it."""
+        assert self.estimates
+        return self.estimates.margin
+
+    @property
+    def sampled(self) -> Labels:
+        """The labels of a tiled frame's sample, from which derived layers take their estimates."""
+        spec, sample = self.spec, self.cache(read_sample, self.frame)
+        return self.cache(_labels_of, sample, spec.settings, spec.model, self.cache, self.estimates)
+
+    @property
+    def held(self) -> LabelSource | None:
+        """The objects that these labels hold under any edit, as cells hold their nuclei."""
+        return None
+
+    @property
+    def least_count(self) -> int:
+        """Of the ids, whether they occur or not. A model's classes all have a row."""
+        return max(getattr(self.spec.active_model, "ids", ()), default=0)
+
     def volume_in(self, box: Box) -> Volume:
         return read_cached(self.frame, box, self.cache)
 
@@ -85,7 +108,13 @@ class Segmentation:
     @lazy
     def stitched(self) -> Stitched:
         assert self.estimates
-        return segment_in_tiles(self.frame, self.spec, self.estimates, self.workers)
+        label = partial(_label_tile, self.frame, self.spec, self.estimates)
+        return segment_in_tiles(self.frame, self.spec.traits, self.margin, label, self.workers)
+
+    @property
+    def computed(self) -> Pipeline | TileLabels:
+        """What has the labels in one piece, and the values that were used."""
+        return self.pipeline
 
     def compute(self) -> None:
         """Do the work now, so that any error comes now."""
@@ -96,7 +125,7 @@ class Segmentation:
     def labels(self) -> LabelSource:
         if self.saved:
             return self._saved_labels(self.saved)
-        return self.stitched.labels if self.is_tiled else self.pipeline.labels
+        return self.stitched.labels if self.is_tiled else self.computed.labels
 
     def _saved_labels(self, saved: SavedMask) -> Labels:
         labels = saved.labels[self.box]
@@ -131,7 +160,7 @@ class Segmentation:
         """The value of each setting that had an effect, as it was worked out."""
         if self.saved:
             return self.saved.used
-        return self.stitched.used if self.is_tiled else self.pipeline.used
+        return self.stitched.used if self.is_tiled else self.computed.used
 
     @lazy
     def unedited(self) -> Corrected:
@@ -140,34 +169,26 @@ class Segmentation:
         def analysed(edit: Edit, box: Box) -> Mask | None:
             return None if edit in included else frame.area_in(box)
 
-        return Corrected(self.labels, self.census, self.spec.traits, self.box, analysed)
+        return Corrected(self.labels, self.census, self.spec.traits, self.box, analysed, self.held)
 
     def to_save(self) -> SavedMask:
         """For a frame in one piece."""
         return self.saved or SavedMask(
-            PackedLabels.of(self.pipeline.labels), self.doubts, self.used
+            PackedLabels.of(self.computed.labels), self.doubts, self.used
         )
 
 
-def segmentation_of(
-    frame: Frame,
-    layer: ImageLayer,
-    box: Box | None = None,
-    cache: StageCache | None = None,
-    workers: Workers | None = None,
-) -> Segmentation:
-    """Of the whole frame, unless a `box` is given."""
-    edits, saved = layer.edits_at(frame.t), layer.saved.get(frame.t)
-    fits = all(overlap(edit.box, frame.box) == edit.box for edit in edits)
-    if not fits or (saved and saved.labels.shape != frame.shape):
-        raise ImageError(f"The corrections of {frame.image.name} were made at another size.")
-    included = edits[: saved.included_edits] if saved else ()
-    return Segmentation(
-        frame,
-        layer.spec,
-        box or frame.box,
-        cache or StageCache(),
-        workers or Workers(),
-        saved,
-        included,
-    )
+def _label_tile(frame: Frame, spec: LayerSpec, estimates: Estimates, box: Box) -> TileLabels:
+    pipeline = make_pipeline(frame.read(box), spec.settings, spec.model, estimates=estimates)
+    doubts = pipeline.doubts() if spec.traits.has_background else None
+    return TileLabels(pipeline.labels, doubts, pipeline.used)
+
+
+def _labels_of(
+    volume: Volume,
+    settings: Settings,
+    model: Model | None,
+    cache: StageCache,
+    estimates: Estimates | None,
+) -> Labels:
+    return make_pipeline(volume, settings, model, cache, estimates).labels

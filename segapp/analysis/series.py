@@ -1,25 +1,17 @@
 """One layer through all frames of an image. Frames are put away as they are done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from segapp.analysis.result import Result
-from segapp.analysis.spool import Spool, SpooledLabels
-from segapp.core.arrays import Ints, Labels, Table
-from segapp.core.boxes import corner_of
+from segapp.core.arrays import Array, Ints, Labels, Table
 from segapp.core.errors import ImageError
-from segapp.core.fields import can_be_automatic
 from segapp.core.image import EVERYTHING, Image
-from segapp.core.labels import LabelSource, PackedLabels, Renumbered, read_block
+from segapp.core.labels import LabelSource, read_block
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
-from segapp.core.settings import FIELDS
-from segapp.core.volume import channel_indices, spacing_of
-from segapp.engine.measure.scores import merge_overlaps, overlaps
-from segapp.engine.tracking.linking import Tracker
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +20,7 @@ class DoneFrame:
     """The columns that say which frame this is, where there is more than one."""
     labels: LabelSource
     largest: int
-    table: Callable[[], Table]
+    table: Callable[[], Mapping[str, Array]]
     summary: dict[str, Any]
     used: dict[str, Any]
     """The values that were, or could have been, worked out automatically."""
@@ -60,6 +52,8 @@ class Series:
     spec: LayerSpec = field(repr=False)
     frames: list[DoneFrame] = field(repr=False)
     tracks: Table | None = field(repr=False)
+    recipe: Sequence[LayerSpec] = field(repr=False)
+    """This layer and all that bear on it."""
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
@@ -144,69 +138,6 @@ class Series:
     def tables(self) -> Iterator[Table]:
         """One frame's at a time."""
         for frame in self.frames:
-            table = frame.table()
+            table = dict(frame.table())
             count = len(table["label"])
             yield {name: np.full(count, value) for name, value in frame.place.items()} | table
-
-
-class SeriesBuilder:
-    """Takes the results of an image's frames in order, and holds only the last."""
-
-    def __init__(self, image: Image, spec: LayerSpec, spool: Spool) -> None:
-        self._image, self._spec, self._spool = image, spec, spool
-        self._frames: list[DoneFrame] = []
-        self._last: LabelSource | None = None
-        self._highest = 0
-        self._tracker: Tracker | None = None
-        if image.sizes["T"] > 1 and image.planes_per_time == 1 and spec.traits.has_background:
-            depth = image.sizes["Z"]
-            self._tracker = Tracker(spacing_of(image.pixel_size, depth), 3 if depth > 1 else 2)
-
-    def add(self, result: Result) -> None:
-        image, segmentation = self._image, result.segmentation
-        t, z = divmod(len(self._frames), image.planes_per_time)
-        place = {"t": t} if image.sizes["T"] > image.planes_per_time else {}
-        place |= {"z": z} if image.planes_per_time > 1 else {}
-
-        labels, table = result.source, lambda: result.measured.table
-        largest = int(np.flatnonzero(result.sizes).max(initial=-1)) + 1
-        if image.sizes["T"] > 1:
-            ids = self._ids(result, is_first_plane=z == 0)
-            stored = {
-                corner_of(box): self._spool.put_labels(PackedLabels.of(labels[box]))
-                for box in segmentation.blocks
-            }
-            frame = segmentation.frame
-            labels = Renumbered(SpooledLabels(frame.shape, frame.side, stored), ids)
-            table = self._spool.put_table(result.measured.table | {"label": ids[1:].astype(int)})
-            largest = int(ids[: largest + 1].max())
-        used = _automatic_values(result)
-        self._frames.append(
-            DoneFrame(place, labels, largest, table, result.summary(), used, bool(result.edits))
-        )
-
-    def series(self) -> Series:
-        tracks = self._tracker.tracks() if self._tracker else None
-        return Series(self._image, self._spec, self._frames, tracks)
-
-    def _ids(self, result: Result, is_first_plane: bool) -> Ints:
-        """What each of a frame's labels from 0 is called in the whole image."""
-        ids = np.arange(result.row_count + 1, dtype=np.int32)
-        if self._tracker and (shapes := result.measured.shapes):
-            last, self._last = self._last, result.source
-            shared = None
-            if last is not None:
-                blocks = result.segmentation.blocks
-                shared = merge_overlaps([overlaps(last[b], result.source[b]) for b in blocks])
-            return self._tracker.link(shapes.sizes, shapes.centroids, shared)
-        if self._spec.traits.are_instances and not is_first_plane:  # ids run on through a stack
-            ids[1:] += self._highest
-        self._highest = max(int(ids.max()), 0 if is_first_plane else self._highest)
-        return ids
-
-
-def _automatic_values(result: Result) -> dict[str, Any]:
-    used, names = result.segmentation.used, result.image.channel_names
-    values = {name: value for name, value in used.items() if can_be_automatic(FIELDS[name])}
-    chosen = channel_indices(names, used.get("channels", result.settings.channels))
-    return {"channels": " + ".join(names[channel] for channel in chosen), **values}

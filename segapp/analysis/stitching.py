@@ -11,13 +11,13 @@ from segapp.core.boxes import Box, neighbouring_tiles
 from segapp.core.labels import PackedLabels
 from segapp.engine.measure.scores import overlaps
 
-_SEAM = 8  # pixels on either side of a tile's border in which its labels meet its neighbour's
+SEAM = 8  # pixels on either side of a tile's border in which its labels meet its neighbour's
 
 Seams = dict[int, tuple[PackedLabels, PackedLabels]]
 """Along each of the axes Y and X, the strips at a tile's start and at its end."""
 
 
-def cut_seams(labels: Labels, core: Box, inward: int = _SEAM, outward: int = _SEAM) -> Seams:
+def cut_seams(labels: Labels, core: Box, inward: int = SEAM, outward: int = SEAM) -> Seams:
     """`labels` are those of a tile, which is their `core`, and of any margin around it."""
 
     def strip(axis: int, start: int, stop: int) -> PackedLabels:

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from segapp.analysis import channels
+from segapp.analysis.checking import check_layers
 from segapp.analysis.frame import Frame
-from segapp.analysis.layers import check_layers
 from segapp.analysis.parallel import Workers
 from segapp.batch.jobs import RunOptions
 from segapp.batch.records import digest

@@ -30,6 +30,7 @@ class WorkersLost(SegappError):
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known word, or else lists them all."""
-    known = list(known)
-    nearest = get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(known)}."
+    by_folded = {other.lower(): other for other in known}
+    if nearest := get_close_matches(word.lower(), by_folded, n=1):
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from: {', '.join(by_folded.values())}."

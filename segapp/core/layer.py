@@ -1,11 +1,12 @@
-"""A named label layer: how it is segmented, whatever the image."""
+"""A named label layer: how it is segmented or derived, whatever the image."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from segapp.core.errors import SettingsError
+from segapp.core.gates import Gate
 from segapp.core.image import Colour
 from segapp.core.model import ClassModel, Model
 from segapp.core.settings import Settings, Traits
@@ -18,6 +19,7 @@ MOST_LAYERS = 64
 _NAME = re.compile(r"[^\W_][\w -]{0,39}(?<! )")
 # Tables are named after layers. These are taken by other tables, or by Windows.
 _RESERVED = re.compile(r"images|(.*_)?tracks|.*_last_complete|con|prn|aux|nul|(com|lpt)\d", re.I)
+_INTENSITY = r"((mean|sum)(_corrected)?|min|max|median|sd|ratio_to_.+)$"  # after a channel's name
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,42 @@ class ClassStyle:
 
 
 @dataclass(frozen=True)
+class Sources:
+    """The layers that one is made from, by name."""
+
+    of: str = ""
+    """Whose objects are grown or subtracted from, or whose class is parted."""
+    minus: str = ""
+    class_id: int = 1
+    within: str = ""
+    """Whose objects are the parents."""
+
+
+@dataclass(frozen=True)
 class LayerSpec:
     name: str = DEFAULT_NAME
     settings: Settings = field(default_factory=Settings)
     model: Model | None = None
     classes: tuple[ClassStyle, ...] = ()
     """For classes 1, 2 and so on."""
+    sources: Sources = Sources()
+    gates: tuple[Gate, ...] = ()
 
     @property
     def traits(self) -> Traits:
         return self.settings.traits
+
+    @property
+    def within(self) -> str:
+        """The parents' layer. It is kept through a change of mode, but only objects have one."""
+        is_child = self.traits.has_background and not self.traits.shares_ids
+        return self.sources.within if is_child else ""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The layers that must be made before this one."""
+        made_from = (self.sources.of, self.sources.minus) if self.traits.is_derived else ()
+        return tuple(name for name in (*made_from, self.within) if name)
 
     @property
     def active_model(self) -> Model | None:
@@ -55,6 +83,38 @@ class LayerSpec:
 
     def with_settings(self, **changes: object) -> Self:
         return replace(self, settings=self.settings.replace(**changes))
+
+    def with_layer_renamed(self, old: str, new: str) -> Self:
+        """Wherever it stands: as this layer's name, among its sources, or in a gate's column."""
+        of, minus, within = (
+            new if name == old else name
+            for name in (self.sources.of, self.sources.minus, self.sources.within)
+        )
+        name = re.escape(old)
+        renamed = self._in_columns(rf"^{name}(?=_)(?!_{_INTENSITY})|(?<=_ratio_to_){name}$", new)
+        sources = replace(self.sources, of=of, minus=minus, within=within)
+        return replace(renamed, name=new if self.name == old else self.name, sources=sources)
+
+    def with_channels_renamed(self, old_names: Sequence[str], new_names: Sequence[str]) -> Self:
+        """In the settings and the gates. The names are those of the same channels."""
+        pairs = [(old, new) for old, new in zip(old_names, new_names, strict=True) if old != new]
+        if not pairs:
+            return self
+        stems = {old.replace(" ", "_"): new.replace(" ", "_") for old, new in pairs}
+        known = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
+        spec = self._in_columns(rf"(?<![^_])({known})(?=_{_INTENSITY})", lambda m: stems[m[0]])
+        if self.settings.channels == "all":
+            return spec
+        names = {old.lower(): new for old, new in pairs}
+        return spec.with_settings(
+            channels=[
+                names.get(c.lower(), c) if isinstance(c, str) else c for c in self.settings.channels
+            ]
+        )
+
+    def _in_columns(self, pattern: str, new: str | Callable[[re.Match[str]], str]) -> Self:
+        gates = (replace(g, column=re.sub(pattern, new, g.column, count=1)) for g in self.gates)
+        return replace(self, gates=tuple(gates))
 
     def named_model(self) -> Model | None:
         """The active model, carrying the classes' present names."""

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Self
 from segapp.core.arrays import Floats
 from segapp.core.edits import Edit, Outline
 from segapp.core.labels import PackedLabels
-from segapp.core.layer import LayerSpec, check_names
+from segapp.core.layer import LayerSpec, Sources, check_names
 from segapp.core.lazy import lazy
 from segapp.core.model import Model
+from segapp.core.relations import dependents, in_order, with_needs
 from segapp.core.settings import Mode, Settings
 from segapp.core.source import Source
 
@@ -26,6 +27,8 @@ class Inputs(NamedTuple):
     area: tuple[Outline, ...]
     grid: tuple[object, ...]
     proportions: tuple[float | None, float]
+    made_from: tuple[object, ...] = ()
+    """For a derived layer its class, and the inputs and edits of the layers that it needs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +104,7 @@ class Entry:
             self,
             work={key: value for key, value in work.items() if key is not None},
             approved=tuple(
-                replace(spec, name=name) if name and spec.name == layer else spec
+                spec.with_layer_renamed(layer, name) if name else spec
                 for spec in self.approved
                 if name or spec.name != layer
             ),
@@ -136,26 +139,21 @@ class Project:
 
     def __post_init__(self) -> None:
         check_names([layer.name for layer in self.layers])
+        in_order(self.layers)
 
     def layer(self, name: str) -> LayerSpec:
         return next(layer for layer in self.layers if layer.name == name)
 
     def layer_on(self, entry: Entry, name: str) -> ImageLayer:
-        spec, work = self.layer(name), entry.work_on(name)
-        mode = spec.settings.mode
-        frozen = [a for a in entry.approved if (a.name, a.settings.mode) == (name, mode)]
-        if frozen:
-            spec = replace(spec, settings=frozen[0].settings, model=frozen[0].model)
-        source = entry.source
-        inputs = Inputs(
-            spec.settings, spec.active_model, entry.area, source.grid, source.proportions
-        )
-        edits = work.edits_by_mode.get(mode, ())
-        saved = work.saved if work.saved_from == inputs else {}
-        return ImageLayer(spec, inputs, edits, saved, is_approved=bool(frozen))
+        if self.layer(name).needs:
+            return next(layer for layer in self.layers_on(entry) if layer.spec.name == name)
+        return _applied(self.layer(name), entry, {})
 
     def layers_on(self, entry: Entry) -> tuple[ImageLayer, ...]:
-        return tuple(self.layer_on(entry, layer.name) for layer in self.layers)
+        applied: dict[str, ImageLayer] = {}
+        for spec in in_order(self.layers):
+            applied[spec.name] = _applied(spec, entry, applied)
+        return tuple(applied[spec.name] for spec in self.layers)
 
     def with_entry(self, index: int, entry: Entry) -> Self:
         return replace(self, entries=(*self.entries[:index], entry, *self.entries[index + 1 :]))
@@ -166,16 +164,18 @@ class Project:
         return replace(self, layers=tuple(layers.values()))
 
     def with_layer_renamed(self, layer: str, name: str) -> Self:
-        layers = tuple(replace(s, name=name) if s.name == layer else s for s in self.layers)
+        layers = tuple(spec.with_layer_renamed(layer, name) for spec in self.layers)
         return replace(
             self, layers=layers, entries=tuple(e.renamed(layer, name) for e in self.entries)
         )
 
     def without_layer(self, layer: str) -> Self:
-        layers = tuple(spec for spec in self.layers if spec.name != layer)
-        return replace(
-            self, layers=layers, entries=tuple(e.renamed(layer, None) for e in self.entries)
-        )
+        """Those that are made from it go with it."""
+        gone, entries = [layer, *dependents(self.layers, layer)], self.entries
+        for name in gone:
+            entries = tuple(entry.renamed(name, None) for entry in entries)
+        layers = tuple(_without_parents(x, gone) for x in self.layers if x.name not in gone)
+        return replace(self, layers=layers, entries=entries)
 
     def with_recipe(self, layers: tuple[LayerSpec, ...]) -> Self:
         """Take a recipe's layers. Any other layer that has been worked on stays."""
@@ -185,6 +185,47 @@ class Project:
         worked_on = {name for e in entries for name, work in e.work.items() if work.edits}
         worked_on |= {spec.name for entry in entries for spec in entry.approved}
         known = {layer.name: layer for layer in self.layers}
-        taken = [known.pop(s.name, s).with_method(s.settings, s.model) for s in layers]
-        kept = [layer for name, layer in known.items() if name in worked_on]
+        needed = {x.name for x in with_needs(self.layers, worked_on - {s.name for s in layers})}
+        taken = [
+            replace(known.pop(s.name, s), sources=s.sources, gates=s.gates).with_method(
+                s.settings, s.model
+            )
+            for s in layers
+        ]
+        kept = [layer for name, layer in known.items() if name in needed]
         return replace(self, layers=(*taken, *kept))
+
+
+def _applied(spec: LayerSpec, entry: Entry, earlier: Mapping[str, ImageLayer]) -> ImageLayer:
+    work, mode, source = entry.work_on(spec.name), spec.settings.mode, entry.source
+    frozen = [a for a in entry.approved if (a.name, a.settings.mode) == (spec.name, mode)]
+    if frozen:
+        spec = _as_approved(spec, frozen[0])
+    made_from: tuple[object, ...] = ()
+    if not spec.traits.is_cut:
+        needed = [earlier[name] for name in spec.needs]
+        made_from = spec.sources.class_id, *((layer.inputs, layer.edits) for layer in needed)
+    inputs = Inputs(
+        spec.settings, spec.active_model, entry.area, source.grid, source.proportions, made_from
+    )
+    saved = work.saved if work.saved_from == inputs else {}
+    return ImageLayer(spec, inputs, work.edits_by_mode.get(mode, ()), saved, bool(frozen))
+
+
+def _as_approved(spec: LayerSpec, approved: LayerSpec) -> LayerSpec:
+    """What decides the mask is frozen. Gates that only sort objects follow the project."""
+    dropping = tuple(gate for gate in approved.gates if gate.drop)
+    names = {gate.name for gate in dropping}
+    sorting = tuple(gate for gate in spec.gates if not gate.drop and gate.name not in names)
+    return replace(
+        spec,
+        settings=approved.settings,
+        model=approved.model,
+        sources=replace(spec.sources, class_id=approved.sources.class_id),
+        gates=spec.gates if {*spec.gates} == {*dropping, *sorting} else (*dropping, *sorting),
+    )
+
+
+def _without_parents(spec: LayerSpec, gone: list[str]) -> LayerSpec:
+    """A layer of regions or classes may still remember its parents."""
+    return replace(spec, sources=Sources()) if spec.sources.within in gone else spec

@@ -3,15 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from segapp.core.errors import SettingsError, suggestion
+from segapp.core.gates import gates_from
 from segapp.core.layer import DEFAULT_NAME, LayerSpec
 from segapp.core.model import Model
-from segapp.core.settings import Settings
+from segapp.core.relations import check_sources
+from segapp.core.settings import FIELDS, Settings
 from segapp.io.models import PRESETS, SUFFIX, digest, load_model, preset, preset_name, save_model
 from segapp.io.recipe import Recipe, by_layer, read_recipe, recipe_text, write_recipe
+from segapp.io.sources import read_sources, written_sources
 
 PathLike = str | os.PathLike[str]
 
@@ -51,6 +55,7 @@ def load_layers(
                 layers.append(
                     _layer(name, settings, chosen or (_model(own, folder) if own else None))
                 )
+        check_sources(layers)
     return tuple(layers)
 
 
@@ -68,8 +73,13 @@ def load_method(
 
 
 def _layer(name: str, values: dict[str, Any], model: Model | None) -> LayerSpec:
+    gates = gates_from(values.pop("gates", {}))
+    sources, values = read_sources(values)
     settings = (model.settings if model else Settings()).replace(**values)
-    return LayerSpec(name).with_method(settings, model)
+    spec = LayerSpec(name, sources=sources, gates=gates).with_method(settings, model)
+    if sources.within and not spec.within:
+        raise SettingsError("Only spots, objects and particles can lie `within` another layer.")
+    return replace(spec, model=None) if spec.traits.is_derived else spec
 
 
 def _model(model: Model | PathLike, folder: Path) -> Model:
@@ -111,11 +121,17 @@ def model_files(layers: Sequence[LayerSpec]) -> dict[str, Model]:
 
 
 def as_recipe(layers: Sequence[LayerSpec]) -> Recipe:
-    return {
-        layer.name: ({"model": _model_name(model)} if (model := layer.named_model()) else {})
-        | layer.settings.as_dict()
-        for layer in layers
-    }
+    return {layer.name: _as_table(layer) for layer in layers}
+
+
+def _as_table(layer: LayerSpec) -> dict[str, Any]:
+    values = layer.settings.as_dict()
+    if not layer.traits.is_cut:
+        values = {name: v for name, v in values.items() if FIELDS[name].applies(layer.settings)}
+    if model := layer.named_model():
+        values = {"model": _model_name(model)} | values
+    gates = {gate.name: gate.as_dict() for gate in layer.gates}
+    return written_sources(layer) | values | ({"gates": gates} if gates else {})
 
 
 def method_record(layers: Sequence[LayerSpec]) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from segapp.core.edits import UNTOUCHED, Edit, Outline
+from segapp.core.gates import gates_from
 from segapp.core.labels import PackedLabels
-from segapp.core.layer import ClassStyle, LayerSpec
+from segapp.core.layer import ClassStyle, LayerSpec, Sources
 from segapp.core.model import Model
-from segapp.core.project import Entry, Project, SavedMask, Work
+from segapp.core.project import Entry, Project, SavedMask
+from segapp.core.relations import in_order
 from segapp.core.settings import Mode, Settings
 from segapp.core.source import Source
 from segapp.io.archive import Arrays, Kind, read_archive, write_archive
@@ -59,6 +61,8 @@ class _Packer:
             "settings": layer.settings.as_dict(),
             "model": self._model(layer.model),
             "classes": [asdict(style) for style in layer.classes],
+            "sources": asdict(layer.sources),
+            "gates": {gate.name: gate.as_dict() for gate in layer.gates},
         }
 
     def _entry(self, entry: Entry) -> dict[str, Any]:
@@ -124,6 +128,8 @@ class _Unpacker:
                 ClassStyle(str(style["name"]), style["colour"] and tuple(style["colour"]))
                 for style in layer["classes"]
             ),
+            Sources(**layer.get("sources", {})),
+            gates_from(layer.get("gates", {})),
         )
 
     def _entry(self, image: dict[str, Any]) -> Entry:
@@ -143,15 +149,15 @@ class _Unpacker:
             approved=tuple(map(self._layer, image["approved"])),
             set_aside=tuple(map(self._entry, image["set_aside"])),
         )
-        work = {
-            name: Work(
-                tuple(map(self._edit, stored["edits"])),
-                {int(t): self._mask(mask) for t, mask in stored["masks"].items()},
-                self._bare.layer_on(entry, name).inputs,
-            )
-            for name, stored in image["work"].items()
-        }
-        return replace(entry, work=work)
+        for spec in in_order(self._bare.layers):  # a derived mask was made from the others' work
+            if stored := image["work"].get(spec.name):
+                entry = entry.with_work(
+                    spec.name,
+                    edits=tuple(map(self._edit, stored["edits"])),
+                    saved={int(t): self._mask(mask) for t, mask in stored["masks"].items()},
+                    saved_from=self._bare.layer_on(entry, spec.name).inputs,
+                )
+        return entry
 
     def _edit(self, edit: dict[str, Any]) -> Edit:
         corner = tuple(map(int, edit["corner"]))

@@ -12,6 +12,10 @@ from segapp.core.layer import ClassStyle
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
 COLOURS = np.array(_HUES).astype(np.uint8)
 
+GATE_COLOURS = np.array([(86, 160, 233), (255, 150, 20), (225, 110, 200), (250, 240, 90)], np.uint8)
+"""For passing no gate, the first, the second, and both. They hold for red-green blindness."""
+DROPPED = 150, 150, 150
+
 SEQUENTIAL, DIVERGING = "bids:viridis", "colorbrewer:RdBu_r"
 
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats, Ints
+from segapp.core.arrays import Array, Floats, Ints, Mask
 from segapp.core.edits import UNTOUCHED, Edit
+from segapp.core.gates import Gate
 from segapp.core.image import Colour
 from segapp.core.patched import PatchedPlane, sample_plane
 from segapp.render.display import Pixels, channels_of, pack
 from segapp.render.overlays import LabelOverlay, LineOverlay, Overlay, ShiftedOverlay
-from segapp.render.palette import DIVERGING, ramp
+from segapp.render.palette import DIVERGING, DROPPED, ramp
 
 if TYPE_CHECKING:
     from segapp.engine.pipeline import Pipeline
@@ -42,6 +43,10 @@ class View:
     """A column of the measurements."""
     show_strokes: bool = False
     hidden_layers: frozenset[str] = frozenset()
+    gates: tuple[str, ...] = ()
+    """Those that colour the objects, by name."""
+    settled_gates: tuple[tuple[tuple[str, Gate], Gate], ...] = ()
+    """For a layer's automatic gate, the same with the level that the last run found."""
 
 
 def segment_overlay(
@@ -54,6 +59,19 @@ def segment_overlay(
         )
     fill = view.opacity if view.style == "fill" else 0
     return LabelOverlay(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
+
+
+def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:
+    """Dropped objects keep a faint outline, so that a gate can be judged by what it removes."""
+
+    def changed(table: Pixels, colour: Pixels) -> Pixels:
+        return np.where(is_dropped, colour, table.take(np.arange(len(is_dropped)), mode="clip"))
+
+    if not is_dropped.any():
+        return overlay
+    edges = np.zeros(1, np.uint32) if overlay.edges is None else overlay.edges
+    ghost = pack(np.array(DROPPED), 130)
+    return LabelOverlay(overlay.labels, changed(overlay.fills, 0 * ghost), changed(edges, ghost))
 
 
 def outline_overlay(labels: Ints | PatchedPlane, colour: Colour) -> LabelOverlay:

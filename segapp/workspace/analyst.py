@@ -1,12 +1,12 @@
 """From a request to what the window draws. Runs on worker threads."""
 
 import time
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from segapp.core.errors import SegappError
 from segapp.core.project import ImageLayer
+from segapp.core.relations import check_sources, in_order, related, with_needs
 from segapp.engine.cache import StageCache
 from segapp.render.display import ChannelDisplay, Pixels, composite
 from segapp.workspace.frame import OpenFrame, Region
@@ -35,36 +35,43 @@ class Analyst:
         return self._pictures(_pictures, frame, z, displays)
 
     def analyse(self, request: Request) -> Outcome:
+        from segapp.workspace.gates import relate
         from segapp.workspace.overlays import other_layer_overlay, overlays_of
 
         picture = self.pictures(request.frame, request.z, request.displays)[-1][1]
-        done = {request.layer_name: self._show(request)}
-        shown = done[request.layer_name][1]
+        self._shown = done = self._show_all(request)
+        relations, faults = relate(request, {name: s.result for name, (_, s) in done.items()})
+        results = {name: relations.result(name) for name in done}
+        shown, result = done[request.layer_name][1], results[request.layer_name]
         overlays, hidden = [], request.view.hidden_layers
-        for number, layer in enumerate(request.project.layers):
-            if layer.name not in done and layer.name not in hidden:
-                with suppress(SegappError):  # its fault is told once it is worked on
-                    done[layer.name] = self._show(replace(request, layer_name=layer.name))
-                    overlays.append(other_layer_overlay(done[layer.name][1], request.z, number))
-        self._shown = done
+        for number, name in enumerate(layer.name for layer in request.project.layers):
+            if name in done and name != request.layer_name and name not in hidden:
+                overlays.append(
+                    other_layer_overlay(done[name][1], results[name], request.z, number)
+                )
         if request.layer_name not in hidden:
-            overlays += overlays_of(request, shown, picture, lambda: self._strokes_of(shown.result))
-        used = shown.result.segmentation.used or shown.result.pipeline.used
-        counts = {name: int((s.result.sizes > 0).sum()) for name, (_, s) in done.items()}
-        return Outcome(request, shown, shown.colours, tuple(overlays), used, counts)
+            overlays += overlays_of(
+                request, shown, result, picture, lambda: self._strokes_of(result)
+            )
+        used = result.segmentation.used
+        if not used and request.settings.traits.is_cut:  # a mask that 0.1.0 saved
+            used = result.pipeline.used
+        counts = {name: int((made.sizes > 0).sum()) for name, made in results.items()}
+        outcome = Outcome(
+            request, shown, result, shown.colours, tuple(overlays), used, counts, faults
+        )
+        outcome.summary  # noqa: B018  (its gates are worked out here, and not on the window's thread)
+        return outcome
 
     def result(self, request: Request) -> "Result":
-        """The layer that is being worked on, in the part of the frame that is analysed live."""
-        from segapp.analysis.result import Result
-        from segapp.analysis.segmentation import segmentation_of
+        """The layer that is being worked on, in the part of the frame that is analysed live.
 
-        frame, edits = request.frame, request.layer.edits_at(request.frame.t)
-        made_from, shown = self._shown.get(request.layer_name, (None, None))
-        if shown and made_from == _made_from(request):
-            return shown.result.with_edits(edits)
-        return Result(
-            segmentation_of(frame.whole, self.layer(request), frame.box, self.cache), edits
-        )
+        It is as the tools see it, with the objects that gates drop.
+        """
+        made: dict[str, Result] = {}
+        for spec in with_needs(request.project.layers, [request.layer_name]):
+            made[spec.name] = self._make(request.about(spec.name), made)
+        return made[request.layer_name]
 
     def layer(self, request: Request) -> ImageLayer:
         """With the one channel that a model takes in all frames of a film."""
@@ -72,14 +79,48 @@ class Analyst:
 
         return with_one_channel(request.layer, request.frame.whole, self.cache)
 
-    def _show(self, request: Request) -> "tuple[object, Shown]":
+    def _make(self, request: Request, made: Mapping[str, "Result"]) -> "Result":
+        from segapp.analysis.checking import check_channels
+        from segapp.analysis.making import segmentation_of
+        from segapp.analysis.result import Result
+
+        frame, edits = request.frame, request.layer.edits_at(request.frame.t)
+        made_from, shown = self._shown.get(request.layer_name, (None, None))
+        if shown and made_from == _made_from(request):
+            return shown.result.with_edits(edits)
+        check_sources(with_needs(request.project.layers, [request.layer_name]))
+        check_channels(request.layer.spec, frame.image, is_named=len(request.project.layers) > 1)
+        layer = self.layer(request)
+        return Result(segmentation_of(frame.whole, layer, frame.box, self.cache, made=made), edits)
+
+    def _show_all(self, request: Request) -> "dict[str, tuple[object, Shown]]":
+        """The layers on show, and all that bear on them. Another's fault waits for its turn."""
         from segapp.workspace.shown import show
 
-        start, result = time.perf_counter(), self.result(request)
-        _, last = self._shown.get(request.layer_name, (None, None))
-        if last and last.result.segmentation is result.segmentation:
-            return _made_from(request), last.under_other_edits(result)
-        return _made_from(request), show(result, last, time.perf_counter() - start)
+        layers, hidden = request.project.layers, request.view.hidden_layers
+        wanted = related(
+            layers, [request.layer_name, *(x.name for x in layers if x.name not in hidden)]
+        )
+        needed = [spec.name for spec in with_needs(layers, [request.layer_name])]
+        made: dict[str, Result] = {}
+        done: dict[str, tuple[object, Shown]] = {}
+        for spec in in_order(wanted):
+            if not all(name in made for name in spec.needs):
+                continue
+            asked, start = request.about(spec.name), time.perf_counter()
+            try:
+                made[spec.name] = result = self._make(asked, made)
+            except SegappError:
+                if spec.name in needed:
+                    raise
+                continue
+            _, last = self._shown.get(spec.name, (None, None))
+            if last and last.result.segmentation is result.segmentation:
+                shown = last.under_other_edits(result)
+            else:
+                shown = show(result, last, time.perf_counter() - start)
+            done[spec.name] = _made_from(asked), shown
+        return done
 
     def _strokes_of(self, result: "Result") -> "Corrected":
         from segapp.engine.editing.corrected import no_strokes
@@ -92,7 +133,8 @@ class Analyst:
 
 def _made_from(request: Request) -> object:
     layer = request.layer
-    return request.frame, layer.inputs, layer.spec.classes, layer.saved.get(request.frame.t)
+    saved = layer.saved.get(request.frame.t)
+    return request.frame, layer.inputs, layer.spec.classes, layer.spec.needs, saved
 
 
 def _pictures(frame: OpenFrame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:

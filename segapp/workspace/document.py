@@ -2,27 +2,21 @@
 
 import os
 import uuid
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_state_path
 
-from segapp.analysis.frame import Frame
 from segapp.batch.finding import find_images
-from segapp.core.errors import FileError, SegappError
-from segapp.core.progress import checkpoint
-from segapp.core.project import Entry, Project, SavedMask
+from segapp.core.errors import FileError
+from segapp.core.project import Entry, Project
 from segapp.core.source import Source
 from segapp.io import projects
 from segapp.io.atomic import make_folder
 from segapp.io.fingerprint import fingerprint
 from segapp.io.models import preset_name
-from segapp.io.opening import open_source
-from segapp.io.verifying import verify
-from segapp.workspace.analyst import Analyst
 from segapp.workspace.events import Event
-from segapp.workspace.outcome import Request
+from segapp.workspace.masks import with_masks
 from segapp.workspace.workspace import Workspace
 
 
@@ -152,44 +146,3 @@ class Document:
 def _work(project: Project) -> object:
     """What the user has put into a project; looking at an image is no change."""
     return replace(project, entries=tuple(replace(e, fingerprint="") for e in project.entries))
-
-
-def with_masks(project: Project, shown: Request | None, analyst: Analyst) -> Project:
-    """Store the computed labels of the frame on show, and of all corrected or approved ones."""
-    for number, entry in enumerate(project.entries):
-        checkpoint("Saving the masks", number / len(project.entries))
-        request = shown if shown and shown.entry is entry else None
-        if not (request or entry.has_work):
-            continue
-        # An image that has gone or changed, or settings that fail, must not keep work unsaved.
-        with suppress(SegappError):
-            entry = replace(entry, fingerprint=verify(entry))
-            for spec in project.layers:
-                with suppress(SegappError):
-                    masks = _masks(project, entry, spec.name, request, analyst)
-                    inputs = project.layer_on(entry, spec.name).inputs
-                    entry = entry.with_work(spec.name, saved=masks, saved_from=inputs)
-        project = project.with_entry(number, entry)
-    return project
-
-
-def _masks(
-    project: Project, entry: Entry, name: str, shown: Request | None, analyst: Analyst
-) -> dict[int, SavedMask]:
-    """Those of a frame in tiles are too large, and are computed anew."""
-    from segapp.analysis.channels import with_one_channel
-    from segapp.analysis.segmentation import segmentation_of
-
-    layer = project.layer_on(entry, name)
-    masks = dict(layer.saved)
-    if shown and not shown.frame.is_part:
-        result = analyst.result(replace(shown, layer_name=name))
-        masks[shown.frame.t] = result.segmentation.to_save()
-    times = {edit.t for edit in layer.edits} | ({0} if layer.is_approved else set())
-    if times := times - masks.keys():
-        first = Frame(open_source(entry.source), area=entry.area)
-        for t in () if first.is_tiled else sorted(times):
-            checkpoint()
-            chosen = with_one_channel(layer, first, analyst.cache)
-            masks[t] = segmentation_of(replace(first, t=t), chosen).to_save()
-    return masks

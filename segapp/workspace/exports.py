@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from segapp.core.relations import related
 from segapp.io.atomic import check_not_input
 from segapp.io.masks import LOOKS_BLACK, check_target, looks_black, write_mask
 from segapp.io.methods import save_method
@@ -83,10 +84,17 @@ class Exports:
 
     def _series(self, request: Request) -> "Series":
         from segapp.analysis.layers import analyse_film
+        from segapp.workspace.gates import spec_in_use
 
-        frame, name = request.frame, request.layer_name
-        known = {} if frame.is_part else {frame.t: {name: self._analyst.result(request)}}
-        return analyse_film(frame.whole, [self._analyst.layer(request)], known=known)[name]
+        frame, specs = request.frame, related(request.project.layers, [request.layer_name])
+        asked = {spec.name: request.about(spec.name) for spec in specs}
+        layers = [self._analyst.layer(one) for one in asked.values()]
+        layers = [
+            replace(x, spec=replace(x.spec, gates=spec_in_use(request, x.spec.name).gates))
+            for x in layers
+        ]
+        known = {} if frame.is_part else {n: self._analyst.result(one) for n, one in asked.items()}
+        return analyse_film(frame.whole, layers, known={frame.t: known})[request.layer_name]
 
     def _export(
         self, path: Path, write: Callable[[Request], str | None], remark: Callable[[], str] = str

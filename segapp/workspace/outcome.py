@@ -1,7 +1,8 @@
 """What the window asks of the analysis, and what it gets. Neither changes once it is made."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from segapp.core.arrays import Array, Labels
@@ -17,6 +18,8 @@ from segapp.workspace.frame import OpenFrame
 if TYPE_CHECKING:
     from segapp.analysis.result import Result
     from segapp.workspace.shown import Shown
+
+_NOUNS = {"around": "cells", "expansion": "objects", "minus": "objects", "pieces": "particles"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,9 @@ class Request:
     def layer(self) -> ImageLayer:
         return self.project.layer_on(self.entry, self.layer_name)
 
+    def about(self, layer_name: str) -> "Request":
+        return self if layer_name == self.layer_name else replace(self, layer_name=layer_name)
+
     @property
     def settings(self) -> Settings:
         """Those that decide the labels. On an approved image they may not be the layer's."""
@@ -45,6 +51,8 @@ class Request:
 class Outcome:
     request: Request
     shown: "Shown"
+    result: "Result"
+    """As it is exported: without the objects that gates drop, and related to the other layers."""
     colours: Array
     """RGB for each of the ids on show, which have gaps where edits have been."""
     overlays: Sequence[Overlay]
@@ -52,10 +60,8 @@ class Outcome:
     """The value of each setting that has an effect, as it was worked out."""
     counts: Mapping[str, int]
     """Of each layer that is on show, and could be made."""
-
-    @property
-    def result(self) -> "Result":
-        return self.shown.result
+    faults: tuple[str, ...] = ()
+    """Why any gates rest."""
 
     def is_of(self, layer: LayerSpec) -> bool:
         """Whether it follows a layer's settings, though it may lag behind a slider."""
@@ -66,23 +72,49 @@ class Outcome:
     def label_at(self, z: int, pixel: tuple[int, int]) -> int:
         return int(self.result.numbering.take(self.shown.at(z, *pixel), mode="clip"))
 
-    @property
+    @lazy
     def summary(self) -> str:
         request, result = self.request, self.result
         found = counted(self.counts[request.layer_name], request.settings.mode)
         found = found if self.counts[request.layer_name] else "No objects found"
         parts = [f"{found} in the marked part" if request.frame.is_part else found]
+        parts += self._gate_figures() + list(self.faults[:1])
+        is_cut = request.settings.traits.is_cut
         names, channels = request.frame.image.channel_names, self.used.get("channels", ())
-        if len(channels) == 1 < len(result.pipeline.chosen_channels) and result.pipeline.model:
+        if (
+            is_cut
+            and len(channels) == 1 < len(result.pipeline.chosen_channels)
+            and result.pipeline.model
+        ):
             parts.append(f"from {names[channels[0]]}")
         if request.layer.is_approved:
             return " · ".join([*parts, "approved, so it stays as it is"])
         if result.segmentation.saved:  # its superpixels have not been made
             return " · ".join([*parts, "as saved"])
-        superpixels = counted(len(result.pipeline.superpixels), "superpixels")
-        return " · ".join([*parts, superpixels, f"{self.shown.seconds * 1000:,.0f} ms"])
+        if is_cut:
+            parts.append(counted(len(result.pipeline.superpixels), "superpixels"))
+        return " · ".join([*parts, f"{self.shown.seconds * 1000:,.0f} ms"])
+
+    def _gate_figures(self) -> list[str]:
+        relations, name = self.result.among, self.request.layer_name
+        figures, parts = self.result.summary() if relations else {}, []
+        for gate in relations.specs[name].gates if relations else ():
+            count, share = figures[f"{gate.name}_count"], figures[f"{gate.name}_fraction"]
+            if gate.drop:
+                parts.append(f"{count:,} dropped as {gate.name}")
+            elif math.isfinite(share):
+                parts.append(f"{share:.0%} {gate.name}")
+        if math.isfinite(figures.get("per_parent", math.nan)):
+            parts.append(f"{figures['per_parent']:.3g} in each parent")
+        if self.request.settings.mode == "pieces" and self.counts[name]:
+            unit = self.result.units.length
+            sizes = ", ".join(f"D{p} {figures[f'd{p}_{unit}']:.3g}" for p in (10, 50, 90))
+            parts.append(f"{sizes} {unit.replace('um', 'µm')}")
+        return parts
 
 
 def counted(count: int, plural: str) -> str:
+    """`plural` may be a mode."""
+    plural = _NOUNS.get(plural, plural)
     singular = "class" if plural == "classes" else plural.removesuffix("s")
     return f"{count:,} {singular if count == 1 else plural}"

@@ -4,49 +4,71 @@ from collections.abc import Callable
 
 import numpy as np
 
-from segapp.core.arrays import Floats
+from segapp.analysis.result import Result
+from segapp.core.arrays import Array, Floats, Mask
 from segapp.core.patched import PatchedPlane
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.measure.scores import compare
 from segapp.render import views
 from segapp.render.display import Pixels
 from segapp.render.overlays import Overlay
-from segapp.render.palette import layer_colour, ramp
+from segapp.render.palette import GATE_COLOURS, layer_colour, ramp
+from segapp.workspace.gates import colouring_gates, quadrants
 from segapp.workspace.outcome import Request
 from segapp.workspace.shown import Shown
 
 
 def overlays_of(
-    request: Request, shown: Shown, picture: Pixels, strokes: Callable[[], Corrected]
+    request: Request,
+    shown: Shown,
+    result: Result,
+    picture: Pixels,
+    strokes: Callable[[], Corrected],
 ) -> list[Overlay]:
     """Of the layer that is being worked on."""
-    result, view, z, colours = shown.result, request.view, request.z, shown.colours
-    pipeline = result.pipeline
+    view, z, is_cut = request.view, request.z, request.settings.traits.is_cut
 
     def stroke_overlay() -> Overlay:
         return views.stroke_overlay(PatchedPlane(strokes().labels, z), shown.colours)
 
-    if view.name in ("superpixels", "graph", "eigenvector"):
+    if view.name in ("superpixels", "graph", "eigenvector") and is_cut:
+        pipeline = result.pipeline
         return views.method_overlays(pipeline, pipeline.superpixel_labels[z], picture, view)
     if view.name == "errors" and request.truth is not None:
         errors = compare(request.truth, result.stack).errors
         return views.error_overlays(request.truth[z], result.stack[z], errors)
-    if view.name == "doubt" and (uncertainty := pipeline.node_uncertainty) is not None:
-        return [views.doubt_overlay(pipeline.superpixel_labels[z], uncertainty), stroke_overlay()]
-    if view.name == "doubt":
-        return [views.doubt_overlay(result.stack[z], result.doubts, outlined=True)]
-    column = result.measured.table.get(view.colour_by) if view.colour_by else None
-    if column is not None and column.dtype != object:
-        shades = np.append(0, _spread(column.astype(float)))
-        colours = ramp(shades.take(result.numbering, mode="clip"))  # an erased class has no row
-    overlays: list[Overlay] = [views.segment_overlay(shown.plane(z), colours, picture, view)]
+    if view.name == "doubt" and is_cut:
+        if (uncertainty := result.pipeline.node_uncertainty) is None:
+            return [views.doubt_overlay(result.stack[z], result.doubts, outlined=True)]
+        superpixels = result.pipeline.superpixel_labels[z]
+        return [views.doubt_overlay(superpixels, uncertainty), stroke_overlay()]
+    segments = views.segment_overlay(shown.plane(z), _colours(shown, result, view), picture, view)
+    overlays: list[Overlay] = [views.with_ghosts(segments, _is_dropped(shown, result))]
     if view.show_strokes and not request.settings.traits.are_instances:
         overlays.append(stroke_overlay())
     return overlays
 
 
-def other_layer_overlay(shown: Shown, z: int, number: int) -> Overlay:
-    return views.outline_overlay(shown.plane(z), layer_colour(number))
+def other_layer_overlay(shown: Shown, result: Result, z: int, number: int) -> Overlay:
+    outlines = views.outline_overlay(shown.plane(z), layer_colour(number))
+    return views.with_ghosts(outlines, _is_dropped(shown, result))
+
+
+def _colours(shown: Shown, result: Result, view: views.View) -> Array:
+    """For each of the ids on show."""
+    column = result.table_by_id.get(view.colour_by) if view.colour_by else None
+    if column is not None and column.dtype != object:
+        values = np.where(result.sizes > 0, column.astype(float), np.nan)
+        by_id = ramp(np.append(0, _spread(values)))
+    elif gates := colouring_gates(result, view.gates):
+        by_id = GATE_COLOURS[np.append(0, quadrants(result, gates))]
+    else:
+        return shown.colours
+    return by_id.take(result.numbering, axis=0, mode="clip")  # an erased class has no row
+
+
+def _is_dropped(shown: Shown, result: Result) -> Mask:
+    return np.asarray(result.numbering != shown.result.numbering)
 
 
 def _spread(values: Floats) -> Floats:

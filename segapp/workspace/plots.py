@@ -1,5 +1,6 @@
 """The numbers behind the plots of the method, worked out off the window's thread."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +10,14 @@ from segapp.core.arrays import Array, Floats, Labels
 from segapp.workspace.outcome import Outcome
 
 if TYPE_CHECKING:
+    from segapp.analysis.result import Result
     from segapp.engine.spectral.ncut import FiedlerSweep
 
 
 def is_plottable(outcome: Outcome) -> bool:
     """Whether the spectrum comes quickly enough to be worked out only for a look."""
+    if not outcome.request.settings.traits.is_cut:
+        return False
     pipeline = outcome.result.pipeline
     return 0 < len(pipeline.superpixels) <= 60_000 or pipeline.uses("embedding_dim")
 
@@ -57,16 +61,32 @@ def fiedler_data(outcome: Outcome) -> "FiedlerSweep | None":
 
 @dataclass(frozen=True, eq=False)
 class TableData:
+    names: list[str]
     columns: dict[str, Array]
-    labels: Labels
+    """Those that were asked for."""
+    result: "Result"
     centres: Floats
     """(z, y, x) of each label's bounding box."""
 
+    @property
+    def labels(self) -> Labels:
+        return self.result.stack
 
-def table_data(outcome: Outcome) -> TableData:
-    result = outcome.result
-    columns = result.measured.table
-    return TableData(columns, result.stack, result.runs.bounds(len(columns["label"])).mean(1))
+
+def table_data(outcome: Outcome, in_view: slice, others: Iterable[str]) -> TableData:
+    """Only the columns in view and some others are worked out."""
+    result, table = outcome.result, outcome.result.table
+    names = list(table)
+    wanted = [name for name in ("label", *names[in_view], *others) if name in table]
+    result.stack  # noqa: B018  (painted here, and not on the window's thread)
+    centres = result.runs.bounds(result.row_count).mean(1)
+    return TableData(names, {name: table[name] for name in wanted}, result, centres)
+
+
+def numeric_columns(names: Iterable[str]) -> list[str]:
+    """Those worth a plot, by their names, so that none has to be worked out."""
+    others = "label", "class", "pieces", "parent", "edited"
+    return [name for name in names if name not in others and not name.endswith("_edited")]
 
 
 def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | None:
@@ -76,7 +96,7 @@ def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | None:
     truth, result = outcome.request.truth, outcome.result
     if truth is None:
         return None
-    verdict = what_limits(
-        truth, result.stack, result.pipeline.superpixel_labels, outcome.request.settings.mode
-    )
+    settings, verdict = outcome.request.settings, ""
+    if settings.traits.is_cut:
+        verdict = what_limits(truth, result.stack, result.pipeline.superpixel_labels, settings.mode)
     return compare(truth, result.stack).figures(), verdict

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -28,13 +28,16 @@ class _Step:
     count: int
     """The highest id before the edit."""
     overwritten: list[tuple[Box, FlatRuns]]
+    changed: list[int] = field(default_factory=list)
+    """Where ids are another layer's, those whose pixels the edit has changed."""
 
 
 class Corrected:
     """A value: `following` gives another, at the cost of the area in which the two differ.
 
     Its ids have gaps: computed labels keep theirs, and each edit's objects get new ones above.
-    `numbering` closes the gaps. Classes keep their ids throughout.
+    `numbering` closes the gaps. Classes keep their ids throughout, and so do cells, which take
+    those of the nuclei that they hold.
     """
 
     def __init__(
@@ -44,8 +47,10 @@ class Corrected:
         traits: Traits,
         place: Box | None = None,
         analysed: Analysed = lambda edit, box: None,
+        held: LabelSource | None = None,
     ) -> None:
         """`place` is where the labels lie in their image. Edits are clipped to it."""
+        self._held = held
         self.traits, self.computed, self.labels = traits, computed, PatchedLabels(computed)
         self.place, self._analysed = place or whole_box(computed.shape), analysed
         self.count = self._computed_count = len(census.sizes) - 1
@@ -79,7 +84,7 @@ class Corrected:
 
     def numbering(self) -> Ints:
         """The final id for each working id."""
-        if not self.traits.are_instances:
+        if not self.traits.are_instances or self.traits.shares_ids:
             return np.arange(self.count + 1, dtype=np.int32)
         is_present = self.sizes[: self.count + 1] > 0
         is_present[0] = False
@@ -87,8 +92,10 @@ class Corrected:
         return numbers
 
     def edited(self) -> Mask:
-        """For each final id from 1, whether the user has had a hand in it."""
-        return self._by_hand[: self.count + 1][self.numbering() > 0]
+        """For each working id, whether the user has had a hand in it."""
+        by_hand = self._by_hand[: self.count + 1].copy()
+        by_hand[[label for step in self._steps for label in step.changed]] = True
+        return by_hand
 
     def forerunner(self, label: int) -> int:
         """The label that had most of an edited one's pixels before."""
@@ -112,13 +119,17 @@ class Corrected:
     def _apply(self, edit: Edit) -> None:
         step, first, added = _Step(self.count, []), self.count, max(edit.pins.largest, 0)
         self._steps.append(step)
-        self._make_room(first + added if self.traits.are_instances else max(first, added))
+        if not self.traits.shares_ids:
+            self._make_room(first + added if self.traits.are_instances else max(first, added))
         shared = overlap(edit.box, self.place)
         if not all(shape_of(shared)):
             return
         box, pins = within(shared, self.place), edit.pins[within(shared, edit.box)]
         if (analysed := self._analysed(edit, shared)) is not None:
             pins = np.where(analysed, pins, UNTOUCHED)
+        if self.traits.shares_ids:
+            self._pin_around(box, pins, step)
+            return
         if self.traits.are_instances:
             if added:
                 self._bounds[first + 1 : self.count + 1] = _bounds(pins, added) + corner_of(box)
@@ -133,6 +144,24 @@ class Corrected:
             for label in np.unique(FlatRuns.of(before[pins != UNTOUCHED]).values).tolist():
                 if 0 < label <= self._computed_count and self.sizes[label]:
                     self._drop_rims(label, step)
+
+    def _pin_around(self, box: Box, pins: Ints, step: _Step) -> None:
+        """Each pinned object goes to the nucleus that it holds most of. Nuclei stay covered."""
+        if self._held is None:
+            return
+        held, before = self._held[box], self.labels[box]
+        is_shared = (pins > 0) & (held > 0)
+        pairs, counts = np.unique([pins[is_shared], held[is_shared]], axis=1, return_counts=True)
+        owners = np.zeros(max(pins.max(), 0) + 1, np.int32)
+        owners[pairs[0, counts.argsort()]] = pairs[1, counts.argsort()]
+        after = np.where((pins == UNTOUCHED) | (held > 0), before, owners[pins.clip(0)])
+        differs = before != after
+        step.changed.extend(np.setdiff1d([before[differs], after[differs]], 0).tolist())
+        starts, stops = corner_of(box), [part.stop for part in box]
+        self._bounds[step.changed, 0] = np.minimum(self._bounds[step.changed, 0], starts)
+        self._bounds[step.changed, 1] = np.maximum(self._bounds[step.changed, 1], stops)
+        step.overwritten.append((box, FlatRuns.of(before)))
+        self._write(box, before, after)
 
     def _drop_rims(self, label: int, step: _Step) -> None:
         """After retuning, a computed object may stick out around a fixed one. That is no object."""

@@ -23,7 +23,7 @@ from segapp.gui.theme import ACCENT
 from segapp.gui.widgets import column, holder, row
 from segapp.render.views import highlight_overlay
 from segapp.workspace.outcome import Outcome
-from segapp.workspace.plots import TableData, table_data
+from segapp.workspace.plots import TableData, numeric_columns, table_data
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
@@ -35,22 +35,27 @@ class _Model(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.names: list[str] = []
-        self._columns: list[Array] = []
+        self.columns: dict[str, Array] = {}
         self.order = np.zeros(0, int)
-        self._sorted_by, self._descending = "label", False
+        self.sorted_by, self._descending = "label", False
 
-    def show_columns(self, columns: dict[str, Array]) -> None:
+    def show_columns(self, names: list[str], columns: dict[str, Array]) -> None:
+        """A column that has not been worked out is blank."""
+        keys = columns.get(self.sorted_by, columns["label"])
+        order = np.argsort(keys, kind="stable")[:: -1 if self._descending else 1]
+        if names == self.names and np.array_equal(order, self.order):  # the chosen row stays
+            self.columns = columns
+            self.dataChanged.emit(self.index(0, 0), self.index(len(order) - 1, len(names) - 1))
+            return
         self.beginResetModel()
-        self.names, self._columns = list(columns), list(columns.values())
-        keys = columns.get(self._sorted_by, columns["label"])
-        self.order = np.argsort(keys, kind="stable")[:: -1 if self._descending else 1]
+        self.names, self.columns, self.order = names, columns, order
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if 0 <= column < len(self.names):
-            self._sorted_by = self.names[column]
+            self.sorted_by = self.names[column]
             self._descending = order == Qt.SortOrder.DescendingOrder
-            self.show_columns(dict(zip(self.names, self._columns, strict=True)))
+            self.show_columns(self.names, self.columns)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.order)
@@ -67,9 +72,10 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role == _ROLE.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role != _ROLE.DisplayRole:
+        values = self.columns.get(self.names[index.column()])
+        if role != _ROLE.DisplayRole or values is None:
             return None
-        value = self._columns[index.column()][self.order[index.row()]]
+        value = values[self.order[index.row()]]
         if isinstance(value, np.bool_):
             return "✓" if value else ""
         if isinstance(value, np.floating):
@@ -114,29 +120,46 @@ class Tab(Detail):
         self.chosen.currentIndexChanged.connect(self._change_column)
         self.colouring.toggled.connect(self._change_column)
         self.canvas.clicked.connect(self._select)
+        self.view.horizontalScrollBar().valueChanged.connect(self._fetch_columns)
+        self.view.horizontalScrollBar().rangeChanged.connect(self._fetch_columns)
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
-        return partial(table_data, outcome)
+        others = self.model.sorted_by, self.chosen.currentText()
+        return partial(table_data, outcome, self._columns_in_view(), others)
 
     def present(self, data: TableData) -> None:
-        self.data, is_new = data, list(data.columns) != self.model.names
+        is_other_result = self.data is None or data.result is not self.data.result
+        self.data, is_new = data, data.names != self.model.names
         scroll = self.view.verticalScrollBar().value()
-        self.model.show_columns(data.columns)
+        self.model.show_columns(data.names, data.columns)
         self.view.verticalScrollBar().setValue(scroll)
+        if is_other_result:
+            self.view.selectionModel().clear()
         if is_new:
-            for i, name in enumerate(data.columns):
+            for i, name in enumerate(data.names):
                 least = 120 if name == "class" else 60
                 width = self.fontMetrics().horizontalAdvance(name) + 28
                 self.view.setColumnWidth(i, max(least, width))
             with QSignalBlocker(self.chosen):
                 self.chosen.clear()
-                numeric = [n for n, values in data.columns.items() if values.dtype.kind in "if"]
-                self.chosen.addItems([n for n in numeric if n not in ("label", "pieces")])
+                self.chosen.addItems(numeric_columns(data.names))
+                self.chosen.setCurrentText(self.workspace.view.colour_by or "")
         self._plot()
+
+    def _columns_in_view(self) -> slice:
+        first = max(self.view.columnAt(0), 0)
+        last = self.view.columnAt(self.view.viewport().width())
+        return slice(first, last + 2 if last >= 0 else first + self.view.width() // 60 + 2)
+
+    def _fetch_columns(self) -> None:
+        wanted = {*self.model.names[self._columns_in_view()], self.chosen.currentText()}
+        if self.data and not wanted <= {"", *self.data.columns}:
+            self.refresh()
 
     def _plot(self) -> None:
         assert self.data
-        values = self.data.columns[self.chosen.currentText()].astype(float)
+        self._fetch_columns()
+        values = self.data.columns.get(self.chosen.currentText(), np.zeros(0)).astype(float)
         counts, edges = np.histogram(
             values[np.isfinite(values)].astype(np.float32).astype(float), 30
         )
@@ -155,14 +178,15 @@ class Tab(Detail):
     def _select(self, pixel: tuple[int, int] | None) -> None:
         local = self.workspace.frame.local(pixel) if self.workspace.frame else None
         if local and self.data and self.isVisible() and self._is_current():
-            rows = np.flatnonzero(self.model.order == self.data.labels[self.workspace.z][local] - 1)
+            labels = self.data.columns["label"][self.model.order]
+            rows = np.flatnonzero(labels == self.data.labels[self.workspace.z][local])
             self.view.setCurrentIndex(self.model.index(int(rows[0]), 0) if len(rows) else _ROOT)
 
     def _show_on_image(self, current: QModelIndex) -> None:
         if not (current.isValid() and self.data and self.workspace.frame and self._is_current()):
             self.canvas.set_overlays("highlight", [])
             return
-        label = int(self.model.order[current.row()]) + 1
+        label = int(self.data.columns["label"][self.model.order[current.row()]])
         _, y, x = self.data.centres[label] + (0, *self.workspace.frame.corner)
         self.canvas.set_overlays(
             "highlight", [highlight_overlay(self.data.labels[self.workspace.z], [label])]
