@@ -28,6 +28,8 @@ class Relations:
         self.specs, self.made = {spec.name: spec for spec in specs}, made
         """The layers as they were made and corrected, before any object is dropped."""
         self._owners = id_owners(specs)
+        self._judged: dict[tuple[str, Gate], Array] = {}
+        """The columns of the gates that drop, as they were at the time."""
         self._settled: dict[tuple[str, str], Settled] = {}
 
     @lazy
@@ -44,7 +46,8 @@ class Relations:
 
         for spec in reversed(order):  # a gate on a count sees the children that are kept
             for gate in (gate for gate in spec.gates if gate.drop):
-                drop(spec.name, passes(gate, self._column(gate, spec.name, kept)))
+                self._judged[spec.name, gate] = values = self._column(gate, spec.name, kept)
+                drop(spec.name, passes(gate, values))
         for spec in (spec for spec in order if spec.within):
             has_pixels = np.append(False, kept[spec.within].sizes > 0)
             drop(spec.name, ~has_pixels[self.parents(spec.name)])
@@ -86,8 +89,10 @@ class Relations:
 
     def values(self, name: str, gate: Gate) -> Floats:
         """What a gate judges, with NaN for the ids that are not there."""
-        judged = self.made[name] if gate.drop else self.kept[name]
-        return np.where(judged.sizes > 0, self._column(gate, name, self.kept), np.nan)
+        kept = self.kept
+        if (name, gate) in self._judged:
+            return np.where(self.made[name].sizes > 0, self._judged[name, gate], np.nan)
+        return np.where(kept[name].sizes > 0, self._column(gate, name, kept), np.nan)
 
     def settled(self, name: str, gate: Gate) -> Settled:
         if (name, gate.name) not in self._settled:

@@ -8,8 +8,9 @@ from segapp.core.arrays import Floats
 
 _MOST_VALUES = 4000  # quantiles that stand for a larger population
 _LEAST_OBJECTS = 8
-_LEAST_SEPARATION = 3.6  # Ashman's D; the halves of one bell score 2.7, and of a flat hill 3.5
-_LEAST_FOLD = 1.5  # between two populations, so that uneven light or a well's offset is none
+_LEAST_SEPARATION = 3.8  # Ashman's D; the halves of one bell score 2.7, and of a flat hill 3.5
+_LEAST_FOLD = 1.5  # between two populations
+_OFFSET_GAP = 0.25  # of the range of the values
 _TAIL = 4.5  # standard deviations that one population is taken to reach
 
 
@@ -28,11 +29,19 @@ def automatic_level(values: Floats, is_upper_tail: bool = True) -> Level:
         values = values[np.linspace(0, len(values) - 1, _MOST_VALUES).round().astype(int)]
     # Brightness and size spread by factors, so they are compared as logarithms. The inverse
     # hyperbolic sine is one that also takes the values around 0 which noise leaves.
+    for zero in _zeros(values):
+        knee = _knee(values - zero)
+        if (cut := _between_populations(np.arcsinh((values - zero) / knee), values)) is not None:
+            return Level(float(np.sinh(cut) * knee + zero), parts_populations=True)
     knee = _knee(values)
-    spread = np.arcsinh(values / knee)
-    cut = _between_populations(spread, values)
-    level = _past_tail(spread, is_upper_tail) if cut is None else cut
-    return Level(float(np.sinh(level) * knee), parts_populations=cut is not None)
+    level = _past_tail(np.arcsinh(values / knee), is_upper_tail)
+    return Level(float(np.sinh(level) * knee), parts_populations=False)
+
+
+def _zeros(values: Floats) -> list[float]:
+    """Where factors may count from: 0, or a camera's offset somewhere under the values."""
+    low, high = np.quantile(values, [0.02, 0.98])
+    return sorted({0.0, max(float(low - _OFFSET_GAP * (high - low)), 0.0)})
 
 
 def _knee(values: Floats) -> float:
@@ -65,25 +74,33 @@ def _between_populations(spread: Floats, values: Floats) -> float | None:
     if not is_possible.any():
         return None
     best = int(np.where(is_possible, misfit, np.inf).argmin())
-    lower, upper = np.median(values[: best + 1]), np.median(values[best + 1 :])
-    is_clear = separation[best] > _LEAST_SEPARATION * (1 + 4 / count)
-    if not is_clear or not _has_valley(spread, best):
-        return None
-    # A camera's offset makes any fold look small, so a very wide gap also counts.
-    if upper < _LEAST_FOLD * lower and separation[best] < 2 * _LEAST_SEPARATION:
-        return None
-    return float(spread[best : best + 2].mean())
+    # A low tail that passed for a population would make a negative well positive.
+    caution = 5 / count + (0.6 if best < max(0.08 * count, 6) else 0)
+    is_clear = separation[best] > _LEAST_SEPARATION * (1 + caution)
+    is_wide = separation[best] > 2 * _LEAST_SEPARATION * (1 + 5 / count)
+    is_brighter = _differ_by_a_factor(values[: best + 1], values[best + 1 :])
+    if (is_clear or _has_valley(spread, best)) and (is_brighter or is_wide):
+        return float(spread[best : best + 2].mean())
+    return None
+
+
+def _differ_by_a_factor(lower: Floats, upper: Floats) -> bool:
+    """Uneven light only shifts values. A camera's offset hides a factor, but not in the spread."""
+    if np.median(upper) > _LEAST_FOLD * np.median(lower):
+        return True
+    return bool(upper.std() > _LEAST_FOLD**2 * lower.std())
 
 
 def _has_valley(spread: Floats, last_lower: int) -> bool:
-    """Whether objects are scarcer around a split than in the middle of either side."""
+    """Whether objects are surely scarcer around a split than in the middle of either side."""
     lower, upper = np.median(spread[: last_lower + 1]), np.median(spread[last_lower + 1 :])
     reach = (upper - lower) / 6
     centres = np.array([lower, spread[last_lower : last_lower + 2].mean(), upper])
     below, middle, above = spread.searchsorted(centres + reach) - spread.searchsorted(
         centres - reach
     )
-    return bool(middle < 0.75 * min(below, above))
+    peak = min(below, above)
+    return bool(middle < min(0.75 * peak, peak - 3 * np.sqrt(peak + middle)))
 
 
 def _past_tail(spread: Floats, is_upper: bool) -> float:
@@ -94,6 +111,5 @@ def _past_tail(spread: Floats, is_upper: bool) -> float:
     widths = spread[half:] - spread[: len(spread) - half]
     start = int(widths.argmin())
     deviation = max(widths[start] / 1.349, float(np.diff(np.quantile(spread, [0.16, 0.5]))[0]))
-    level = spread[start] + widths[start] / 2 + _TAIL * deviation
-    # Few objects, or equal ones, give too narrow a spread.
+    level = spread[start] + widths[start] / 2 + _TAIL * deviation * (1 + 12 / len(spread))
     return float(level if len(spread) >= _LEAST_OBJECTS and deviation else spread[-1] + 1e-6)
