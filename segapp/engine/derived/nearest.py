@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Labels, Spacing
+from segapp.core.arrays import Floats, Ints, Labels, Spacing, frozen
 from segapp.engine.jit import kernel
+from segapp.engine.pixels.runs import ROW, START, STOP, Runs
 from segapp.engine.threads import in_bands
 
 
@@ -85,3 +86,42 @@ def _lower_envelopes(start: int, stop: int, labels: Labels, squares: Floats, ste
                     k += 1
                 labels[i, x, j] = owners[k]
                 squares[i, x, j] = max(heights[k] - slope * places[k] + scale * x * x, 0)
+
+
+def distances_to_own(labels: Labels, seeds: Runs, nearest: Nearest, spacing: Spacing) -> Floats:
+    """How far each labelled pixel is from the seed of its id, which need not be the nearest."""
+    order = np.argsort(seeds.labels, kind="stable")
+    starts = np.append(0, np.bincount(seeds.labels).cumsum())
+    spans = seeds.spans[order]
+    z, y = np.divmod(spans[:, ROW], seeds.shape[1])
+    rods = np.array([z, y, spans[:, START], spans[:, STOP] - 1], np.float32, order="C")
+    distances, steps = nearest.distances.copy(), np.array(spacing, np.float32)
+    arguments = frozen(labels), frozen(nearest.labels), starts, rods, steps, distances
+    in_bands(_measure_strays, labels.shape[0] * labels.shape[1], labels.size, *arguments)
+    return distances
+
+
+@kernel
+def _measure_strays(
+    start: int,
+    stop: int,
+    labels: Labels,
+    nearest: Labels,
+    starts: Ints,
+    rods: Floats,
+    steps: Floats,
+    distances: Floats,
+) -> None:
+    for row in range(start, stop):
+        z, y = divmod(row, labels.shape[1])
+        for x in range(labels.shape[2]):
+            own = labels[z, y, x]
+            if own and own != nearest[z, y, x]:
+                least = np.float32(np.inf)
+                for i in range(np.uintp(starts[own]), np.uintp(starts[own + 1])):
+                    dz, dy = rods[0, i] - np.float32(z), rods[1, i] - np.float32(y)
+                    dx = max(rods[2, i] - np.float32(x), np.float32(x) - rods[3, i], np.float32(0))
+                    least = min(
+                        least, (dz * steps[0]) ** 2 + (dy * steps[1]) ** 2 + (dx * steps[2]) ** 2
+                    )
+                distances[z, y, x] = np.sqrt(least)

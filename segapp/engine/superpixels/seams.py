@@ -14,14 +14,21 @@ _ROUNDS = 3
 
 
 def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) -> Runs:
+    """As `vote_on_seams`, for labels that must each stay in one piece."""
+    labels = vote_on_seams(runs, signal, spacing, radius)
+    return runs if labels is None else without_fragments(encode(labels))
+
+
+def vote_on_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) -> Labels | None:
     """Pixels near a seam take the label that most around them have, bright ones counting more.
 
-    That straightens a seam and draws it to the darkest line. Outer rims do not move.
+    That straightens a seam and draws it to the darkest line. Outer rims do not move. Without any
+    seam the answer is None.
     """
     first, second = runs.labels[runs.contacts.T]
     seams = runs.spans[runs.contacts[(first != second) & (first > 0) & (second > 0)]]
     if not len(seams):
-        return runs
+        return None
     places = np.column_stack(
         [*np.divmod(seams[:, 1, ROW], runs.shape[1]), seams[:, :, START].max(1)]
     )
@@ -35,7 +42,7 @@ def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) ->
     for _ in range(_ROUNDS):
         in_bands(_vote, len(near), work, labels, frozen(signal), near, reach, chosen)
         _adopt(labels, near, chosen, spare)
-    return without_fragments(encode(labels))
+    return labels
 
 
 def without_fragments(runs: Runs) -> Runs:
