@@ -1,6 +1,6 @@
 """Cells around nuclei, against a seeded watershed from the same nuclei.
 
-    python tests/benchmarks/cells.py [FOLDER...]
+    python -m tests.benchmarks.cells [FOLDER...]
 
 Each folder has `images` and `masks`. Where an image has two channels, the `nuclei` preset finds the
 seeds in the second. Otherwise they are drawn into the masks, and a tenth are left out.
@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import row, took
 from scipy import ndimage
 from skimage import filters, segmentation
 
@@ -23,11 +22,13 @@ from segapp.engine.derived.cells import grow_cells
 from segapp.engine.derived.expansion import expand
 from segapp.engine.measure.scores import compare
 from segapp.engine.pixels.resample import resize
+from segapp.engine.pixels.runs import encode
 from segapp.io.models import preset
 from segapp.training.drawing import cells as drawing
 from segapp.training.drawing.canvas import Canvas, depth_of
 from segapp.training.drawing.spoilers import recorded
 from segapp.training.sets import read_set
+from tests.benchmarks.common import row, took
 
 AROUND = segapp.Settings(mode="around")
 LOOKS = drawing.cytoplasm, drawing.membranes, drawing.phase_contrast, drawing.stained
@@ -112,7 +113,7 @@ def speed():
     volume, seeds, _ = next(drawn(drawing.cytoplasm))
     more = (0, 0), (0, 1024 - 448), (0, 1024 - 448)
     volume = replace(volume, data=np.pad(volume.data, (*more, (0, 0)), "symmetric"))
-    seeds = segapp.engine.pixels.runs.encode(np.pad(seeds, more, "symmetric")).pieces()[0].paint()
+    seeds = encode(np.pad(seeds, more, "symmetric")).pieces()[0].paint()
     joined, network, rounds = np.where(seeds == 2, 1, seeds), preset("cells"), []
     for _ in range(6):
         run = StageCache()

@@ -131,11 +131,18 @@ def test_a_cell_without_a_nucleus_is_not_swallowed(look):
 
 
 @pytest.mark.parametrize("noise", [0, 1])
-def test_a_blank_channel_gives_little_more_than_the_nuclei(noise):
+def test_a_blank_channel_gives_the_nuclei(noise):
     blank = recorded(0 * LIGHT)
-    labels = grow(replace(blank, data=noise * blank.data), NUCLEI).labels
-    assert_holds_seeds(labels, NUCLEI)
-    assert np.count_nonzero(labels) < 1.5 * np.count_nonzero(NUCLEI)
+    assert (grow(replace(blank, data=noise * blank.data), 3 * NUCLEI).labels == 3 * NUCLEI).all()
+
+
+def test_cells_about_as_faint_as_the_noise_are_not_blank():
+    assert compare(CELLS, grow(recorded(LIGHT / 25), NUCLEI).labels).f1(0.5) > 0.9
+
+
+def test_crowded_nuclei_get_thin_rims():
+    crowded = segmentation.expand_labels(NUCLEI, 9)
+    assert grow(VOLUME, crowded).used["distance"] < 10 < 60 < grow(VOLUME, NUCLEI).used["distance"]
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (1, 1, 40), (1, 3, 2), (3, 5, 1)])

@@ -1,11 +1,11 @@
-"""How large the cells are, which decides the scale at which the network sees them."""
+"""How large the cells are, which decides the network's scale, and how far they may reach."""
 
 from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
 
-from segapp.core.arrays import Mask
+from segapp.core.arrays import Floats, Mask
 from segapp.core.model import NetworkModel
 from segapp.core.volume import Volume
 from segapp.engine.evidence.objects.network.answers import ask
@@ -18,6 +18,11 @@ _USUAL, _LIMITS = 2.3, (1.3, 5.0)
 _TRUST = 0.7
 _GAIN = 1.05  # shown the nuclei, the network takes cells for a little smaller than they are
 _LOOKS = 2
+_REACH = 2.0  # cell diameters; spindle-shaped cells reach that far
+# Where nuclei cover much of their surroundings, as in lymphoid tissue, a cell is a thin rim. A lone
+# nucleus covers a ninth. These were chosen on the one set of real tissue with nuclei.
+_CROWDED = 0.3, 0.38
+_RIM = 0.2  # nucleus diameters
 _WINDOW = 8  # cells across
 
 
@@ -38,6 +43,14 @@ def cell_diameter(
         ratio = seen**_TRUST * usual ** (1 - _TRUST) / nucleus_diameter
         diameter = nucleus_diameter * float(np.clip(ratio, *_LIMITS))
     return steadied(diameter)
+
+
+def usual_reach(distances: Floats, nucleus_diameter: float, diameter: float) -> float:
+    """The automatic `distance`, from how far each pixel is from a nucleus."""
+    some = distances[:, ::2, ::2]
+    cover = np.count_nonzero(some == 0) / max(np.count_nonzero(some < nucleus_diameter), 1)
+    reaches = np.log([_REACH * diameter, _RIM * nucleus_diameter])
+    return float(max(round(np.exp(np.interp(round(cover, 2), _CROWDED, reaches))), 2))
 
 
 def steadied(diameter: float) -> float:

@@ -15,8 +15,8 @@ from segapp.core.volume import Volume, channel_indices
 from segapp.engine.cache import StageCache
 from segapp.engine.derived.cell_graph import build_graph
 from segapp.engine.derived.cell_rims import Claims, draw_rims, weigh_claims
-from segapp.engine.derived.cell_size import cell_diameter, steadied
-from segapp.engine.derived.cytoplasm import Glow, cell_logits, cell_signal, find_glow
+from segapp.engine.derived.cell_size import cell_diameter, steadied, usual_reach
+from segapp.engine.derived.cytoplasm import Glow, cell_logits, cell_signal, find_glow, is_blank
 from segapp.engine.derived.found import Found
 from segapp.engine.derived.nearest import find_nearest
 from segapp.engine.derived.seeds import Nuclei, number_nuclei, typical_diameter
@@ -25,7 +25,6 @@ from segapp.engine.evidence.objects.network.answers import ask
 from segapp.engine.evidence.objects.network.inputs import Presentation, as_channels
 from segapp.engine.evidence.objects.network.presenting import presentations
 
-_AUTO_DISTANCE = 2.0  # cell diameters; spindle-shaped cells reach that far
 _CONTEXT = 2.0  # cell diameters around a cell that bear on it
 
 
@@ -34,7 +33,10 @@ class CellEstimates:
     presentation: Presentation
     diameter: float
     """Of a typical cell, in pixels along X."""
+    reach: float
+    """The automatic `distance`."""
     glow: Glow
+    is_blank: bool
 
 
 def grow_cells(
@@ -48,11 +50,10 @@ def grow_cells(
     """Grow a cell from each seed, which holds all of it that is analysed and has its id."""
     nuclei = run(number_nuclei, seeds, volume.area)
     estimates = estimates or _estimate(volume, nuclei, settings, network, run)
-    distance = settings.distance
-    if distance == AUTO:
-        distance = float(round(_AUTO_DISTANCE * estimates.diameter))
-    labels = nuclei.labels
-    if len(nuclei.ids) > 1:
+    distance = estimates.reach if settings.distance == AUTO else settings.distance
+    if len(nuclei.ids) == 1 or estimates.is_blank:
+        labels = run(Nuclei.with_own_ids, nuclei)
+    else:
         claims = _claims(volume, nuclei, network, run, estimates)
         labels = run(draw_rims, claims, nuclei, settings.detection, distance)
     channels = estimates.presentation.channels
@@ -70,7 +71,9 @@ def _estimate(
     signal = run(cell_signal, volume, shown, diameter)
     distances = run(find_nearest, nuclei.labels, volume.spacing).distances
     glow = run(find_glow, signal, distances, nucleus_diameter, volume.mask)
-    return CellEstimates(shown, diameter, glow)
+    reach = run(usual_reach, distances, nucleus_diameter, diameter)
+    blank = run(is_blank, signal, distances, shown, diameter)
+    return CellEstimates(shown, diameter, reach, glow, blank)
 
 
 def _presentation(volume: Volume, channels: tuple[int, ...]) -> Presentation:

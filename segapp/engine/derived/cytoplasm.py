@@ -18,6 +18,7 @@ _RIM_SHARE = 0.2  # of the brightness beside the nuclei
 _LEAST_RISE = 3.0  # in deviations of the background
 _GLOW_WEIGHT = 2.0
 _MOST_RATIO = 7.4  # of a pixel's height to the rim's, or its inverse; more is no surer
+_BLANK = 1.2  # an empty channel's contrast at most, over that of white noise
 _SAMPLE_SIZE = 40_000
 
 
@@ -40,6 +41,22 @@ def cell_signal(volume: Volume, shown: Presentation, diameter: float) -> Floats:
     """The cell channel on a scale of about 0..1, with less noise."""
     planes = np.stack([shown_plane(volume, z, shown)[0] for z in range(volume.shape[0])])
     return smooth(planes, max(diameter / 50, 0.8 * finest_step(volume.spacing)), volume.spacing)
+
+
+def is_blank(signal: Floats, distances: Floats, shown: Presentation, diameter: float) -> bool:
+    """Whether the channel shows only noise around the nuclei, where the network would guess.
+
+    Contrast is the second difference of blocks a quarter of a cell wide, which shading hardly has.
+    """
+    side = max(round(diameter / 4), 2)
+    depth, rows, columns = len(signal), signal.shape[1] // side, signal.shape[2] // side
+    whole = np.s_[:, : rows * side, : columns * side]
+    bands = signal[whole].reshape(depth, rows, side, columns * side).mean(2)
+    blocks = bands.reshape(depth, rows, columns, side).mean(3)
+    is_near = distances[whole][:, ::side, ::side] < diameter
+    bends = np.diff(blocks, 2, axis=2)[is_near[:, :, 1:-1]]
+    noise = np.mean([found.noise / (found.high - found.low) for found in shown.ranges]) / side
+    return len(bends) > 0 and bool(np.sqrt(np.mean(bends**2) / 6) <= _BLANK * noise + 1e-6)
 
 
 def find_glow(

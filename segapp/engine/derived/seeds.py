@@ -1,5 +1,6 @@
 """The nuclei that cells are grown from."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from segapp.engine.cache import StageCache
 from segapp.engine.pixels.runs import ROW, START, STOP, Runs, encode
 
 _USUAL_DIAMETER = 20.0  # pixels, where there is no nucleus to measure
+_POINT = 2.0  # pixels across; such a seed marks a place, and tells nothing of size
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,9 @@ class Nuclei:
     labels: Labels
     bits: bytes
     """Where there is any. A cache knows these again when nuclei were only joined or split."""
+
+    def with_own_ids(self) -> Labels:
+        return self.runs.relabelled(self.ids).paint()
 
     def mask(self, run: StageCache) -> Mask:
         return run(_unpacked, self.bits, self.labels.shape)
@@ -47,4 +52,5 @@ def typical_diameter(seeds: Labels, spacing: Spacing) -> float:
     sections = runs.labels.astype(np.int64) * depth + runs.spans[:, ROW] // height
     areas = np.bincount(sections, runs.spans[:, STOP] - runs.spans[:, START], len(ids) * depth)
     widest = areas.reshape(-1, depth)[1:].max(1)
-    return float(2 * np.sqrt(np.median(widest) * spacing[1] * spacing[2] / np.pi))
+    pixels = float(2 * np.sqrt(np.median(widest) / np.pi))
+    return pixels * math.sqrt(spacing[1] * spacing[2]) if pixels > _POINT else _USUAL_DIAMETER

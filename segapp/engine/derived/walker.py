@@ -14,7 +14,7 @@ from segapp.engine.graph.weights import Graph
 from segapp.engine.jit import kernel
 
 _KEPT = 3  # seeds at each node
-_NEGLIGIBLE = 0.01  # a chance that is not worth keeping
+_NEGLIGIBLE = 1e-4  # a chance that is not worth keeping
 _SWEEPS = 8  # 25 scored no better on cells that are 8 superpixels across
 
 
@@ -73,3 +73,8 @@ def _relax(
                 sums[best] = 0
             for j in range(count):
                 sums[met[j]] = 0
+            total = np.float32(0)  # what was dropped is shared out, or it would drain the rest
+            for k in range(_KEPT):
+                total += chances[node, k]
+            for k in range(_KEPT):
+                chances[node, k] /= total
