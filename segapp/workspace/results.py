@@ -46,6 +46,7 @@ class Results:
         workspace.started.connect(self._forget)
 
     def choose(self, measure: "Measure", by: str) -> None:
+        self._drawing.cancel()  # it may be reading a column of a million rows
         self.plotted = self.plotted and replace(self.plotted, measure=measure, by=by)
 
     def draw(self, plot: "Look", plate: "Look") -> None:

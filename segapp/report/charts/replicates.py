@@ -14,6 +14,7 @@ from segapp.report.wording import count_of, number
 
 _MOST_OBJECTS = 5000
 _WIDEST = 110  # of a group's cloud
+_NARROWEST = 4  # of a group's place; any closer, and the bars would hide the dots
 
 
 def plot_replicates(
@@ -34,6 +35,7 @@ def plot_replicates(
     chart.line(left, bottom, look.width - 12, bottom, look.faint)
     chart.text((left + look.width) / 2, look.height - 11, shortened(by, look.width - left))
     reach, hidden = min(0.8 * slot, _WIDEST) / 2, 0
+    has_bars = has_replicates and slot >= _NARROWEST
     counts = np.bincount(values.owners, minlength=len(values.means))
     for place, group in enumerate(groups):
         x = left + (place + 0.5) * slot
@@ -50,7 +52,7 @@ def plot_replicates(
             text += f", over {count_of(counts[image], 'object')}" if counts[image] else ""
             mark = Mark(x + 0.7 * reach * shift, axis.at(value), radius, (image,), text)
             chart.dot(mark, look.accent, look.ground)
-        if len(group.images) > 1:
+        if has_bars and len(group.images) > 1:
             _draw_interval(chart, group, axis, x, reach)
         if place % math.ceil(18 / slot) == 0:
             if has_replicates:
@@ -63,7 +65,7 @@ def plot_replicates(
                 chart.text(x, y, group.name)
     if has_replicates and slot <= 48:
         chart.text(left - 6, bottom + 12, "n =", "end", look.faint)
-    chart.caption = _caption(run, values, has_replicates, hidden)
+    chart.caption = _caption(run, values, has_bars, hidden)
     return chart
 
 
@@ -123,7 +125,7 @@ def _draw_interval(chart: Chart, group: Group, axis: Axis, x: float, reach: floa
             chart.line(x - 0.2 * reach, axis.at(end), x + 0.2 * reach, axis.at(end), ink, 1.2)
 
 
-def _caption(run: Run, values: Values, has_replicates: bool, hidden: int) -> str:
+def _caption(run: Run, values: Values, has_bars: bool, hidden: int) -> str:
     sentences = ["A dot is one image."]
     if len(values.objects) and values.is_gate:
         sentences = ["A dot is the fraction of one image's objects that pass."]
@@ -134,7 +136,7 @@ def _caption(run: Run, values: Values, has_replicates: bool, hidden: int) -> str
         sentences = [f"A dot is the mean of one image. In grey: {some}{total}{off}."]
     if any(len(image.rows) > 1 for image in run.images):
         sentences.append("An image's frames are pooled.")
-    if has_replicates:
+    if has_bars:
         sentences.append("Bars are the mean and its 95% confidence interval over n images.")
     if empty := int(np.isnan(values.means).sum()):
         sentences.append(f"Left out for want of a value: {count_of(empty, 'image')}.")
