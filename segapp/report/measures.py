@@ -94,11 +94,15 @@ def _candidates(run: Run, measures: Sequence[Measure]) -> Iterator[Measure]:
         for name in run.images[0][run.column_of(layer, "channels")].split(" + ")
     }
     ratios = [m for m in measures if m.layer and "_ratio_to_" in m.column]
+    rings = [layer for layer in run.layers if run.mode_of(layer) == "minus"]
+    ratios = [m for m in ratios if m.column.partition("_ratio_to_")[2] in rings[:1]] or ratios
+    ratios = [m for m in ratios if m.layer == ratios[0].layer]
     reporters = [m for m in ratios if m.column.partition("_ratio_to_")[0] not in used]
     yield from (reporters or ratios[-1:])[:2]
     counts = {f"{layer}_count" for layer in run.layers}
     yield from [m for m in measures if m.layer and m.column in counts][:2]
     yield from sizes_of_particles(run, measures)
+    yield from (m for m in measures if m.layer and run.gate_levels(m.layer, m.column))
     if not any(run.mode_of(layer) != "classes" for layer in run.layers):
         yield from [m for m in measures if m.of_class and m.column.startswith("fraction_of")][::-1]
     for layer in run.layers:

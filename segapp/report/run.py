@@ -77,6 +77,16 @@ class Run:
         gates = self.recipe.get(layer, {}).get("gates", {})
         return [name for name, gate in gates.items() if not gate.get("drop")]
 
+    def gate_levels(self, layer: str, column: str) -> list[tuple[str, float]]:
+        """Of the gates on one column, each with its gate's name."""
+        gates = self.recipe.get(layer, {}).get("gates", {})
+        return [
+            (name, level)
+            for name, gate in gates.items()
+            for level in (gate.get("above"), gate.get("below"))
+            if gate.get("column") == column and isinstance(level, int | float)
+        ]
+
     def image_named(self, name: str | None) -> RunImage:
         """By its title, its file's name or a mask's. The only image needs no name."""
         wanted = Path(name or "").name

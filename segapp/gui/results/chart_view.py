@@ -31,7 +31,7 @@ class ChartView(QWidget):
         brushes = palette.base(), palette.text(), palette.placeholderText(), palette.mid()
         ground, ink, faint, rule = (brush.color().name() for brush in brushes)
         width, height = max(self.width(), 240), max(self.height(), 150)
-        return Look(width, height, ground, ink, faint, rule, ACCENT, self.fontInfo().family())
+        return Look(width, height, ground, ink, faint, rule, ACCENT, MARK, self.fontInfo().family())
 
     def show_chart(self, chart: Chart | None) -> None:
         self.chart, self.pointed, self._picture = chart, None, QPixmap()

@@ -22,6 +22,7 @@ class Look:
     faint: str = "#6a707a"
     rule: str = "#c9ccd2"
     accent: str = "#2f81f7"
+    mark: str = "#e8830c"
     font: str = "Helvetica, Arial, sans-serif"
 
 

@@ -63,6 +63,13 @@ def plot_replicates(
                 chart.text(x + 3, y - 2, shortened(group.name, min(room, 1.4 * x)), "end", turn=45)
             else:
                 chart.text(x, y, group.name)
+    for name, level in run.gate_levels(values.measure.layer or "", values.measure.column):
+        if axis.low < level < axis.high:
+            y, right = axis.at(level), look.width - 12
+            chart.add(
+                "path", d=f"M{left} {y:.1f}H{right}", stroke=look.mark, stroke_dasharray="6 4"
+            )
+            chart.text(right, y - 9, f"{name}: {number(level)}", "end", look.mark)
     if has_replicates and slot <= 48:
         chart.text(left - 6, bottom + 12, "n =", "end", look.faint)
     chart.caption = _caption(run, values, has_bars, hidden)
