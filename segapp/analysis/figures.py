@@ -12,7 +12,7 @@ from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
 from segapp.core.arrays import Ints, Labels
 from segapp.core.errors import SettingsError
-from segapp.core.image import Image
+from segapp.core.image import Colour, Image
 from segapp.core.labels import LabelSource
 from segapp.core.layer import ClassStyle
 from segapp.core.progress import checkpoint
@@ -23,11 +23,13 @@ from segapp.io.methods import method_record
 from segapp.render.colouring import colour_labels
 from segapp.render.display import ChannelDisplay, Pixels, automatic_displays, composite
 from segapp.render.overlays import Overlay
-from segapp.render.palette import COLOURS, class_colour, layer_colour
+from segapp.render.palette import COLOURS, class_colour
 from segapp.render.views import View, outline_overlay, segment_overlay
 
 _LARGE_SIDE = 2500  # about, for an image that is too large to draw whole
 PASSING_COLOUR = 255, 214, 0
+# Light ones, which show in print over green, magenta and blue channels.
+_OUTLINE_COLOURS = (0, 230, 255), (255, 150, 0), (140, 255, 100), (255, 50, 50), (200, 160, 255)
 _BAND_PIXELS = 1 << 24
 
 
@@ -116,12 +118,16 @@ def figure_of(
         overlays.append(_overlay(layer, labels, picture, None if is_alone else number))
         if layer.passing:
             passing = np.where(np.isin(labels, layer.passing), labels, 0)
-            overlays.append(
-                segment_overlay(passing, np.array([PASSING_COLOUR] * 2), picture, View())
-            )
+            colours = np.array([PASSING_COLOUR] * 2)
+            overlays.append(segment_overlay(passing, colours, picture, View(opacity=0.5)))
     return Figure(
         picture, overlays, image.pixel_size_um["X"], record, len(columns) / plane.shape[1]
     )
+
+
+def outline_colour(number: int) -> Colour:
+    """Of a layer, by its place."""
+    return _OUTLINE_COLOURS[number % len(_OUTLINE_COLOURS)]
 
 
 def _overlay(layer: PlaneOfLabels, labels: Labels, picture: Pixels, number: int | None) -> Overlay:
@@ -131,7 +137,7 @@ def _overlay(layer: PlaneOfLabels, labels: Labels, picture: Pixels, number: int 
             labels, colours, picture, View(opacity=0.3 if number is None else 0.12)
         )
     if number is not None:
-        return outline_overlay(labels, layer_colour(number))
+        return outline_overlay(labels, outline_colour(number))
     colouring = colour_labels(encode(labels[None]), labels[None], None)
     return segment_overlay(labels, COLOURS[colouring.choices], picture, View())
 

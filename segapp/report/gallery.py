@@ -8,16 +8,22 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from segapp.analysis.figures import PASSING_COLOUR, chosen_plane, chosen_region, figure_of
+from segapp.analysis.figures import (
+    PASSING_COLOUR,
+    chosen_plane,
+    chosen_region,
+    figure_of,
+    outline_colour,
+)
 from segapp.analysis.sampling import read_reduced
 from segapp.core.errors import SegappError
+from segapp.core.image import Colour
 from segapp.core.progress import checkpoint
 from segapp.io.figures.figure import MM_PER_INCH, Format
 from segapp.io.figures.layout import Layout
 from segapp.io.figures.png import flattened
 from segapp.io.markup import data_address
 from segapp.render.display import ChannelDisplay, automatic_displays
-from segapp.render.palette import layer_colour
 from segapp.report.grouping import Grouping
 from segapp.report.overlays import Masked, Sources
 from segapp.report.reading import as_text, header_of, rows_of
@@ -26,7 +32,8 @@ from segapp.report.run import Run, RunImage
 Displays = tuple[ChannelDisplay, ...]
 
 MOST_OVERLAYS = 24
-_SIDE = 900
+_SIDE, _DETAIL_SIDE = 720, 900
+_DIMMED = 0.7  # so that outlines stand out from fluorescence
 _WIDEST_WHOLE = 1500  # of an image, past which its objects would be lost among their outlines
 
 
@@ -51,9 +58,9 @@ def choose_images(grouping: Grouping, outliers: Sequence[int], most: int) -> lis
 def legend_of(run: Run) -> list[tuple[str, str, bool]]:
     """Each entry's name, its colour, and whether it is filled."""
     entries = [
-        (layer, layer_colour(place), False)
+        (layer, outline_colour(place), False)
         for place, layer in enumerate(run.layers)
-        if run.mode_of(layer) != "classes"
+        if run.mode_of(layer) not in ("classes", "minus")
     ]
     if gate := _first_gate(run):
         entries.append((f"{gate[1]} {gate[0]}", PASSING_COLOUR, True))
@@ -96,7 +103,7 @@ class _View:
         self.kind = image.channel_names, image.dtype
         self.notes: list[str] = []
         if max(sizes["Y"], sizes["X"]) > _WIDEST_WHOLE:
-            crop = masked.busiest(_SIDE)
+            crop = masked.busiest(_DETAIL_SIDE)
             self.notes.append(f"a detail of {sizes['X']:,} × {sizes['Y']:,} pixels")
         self._masked, self._region = masked, chosen_region(image, crop)
         self._plane = _, z = chosen_plane(image, None, None)
@@ -110,6 +117,8 @@ class _View:
     def drawn(self, passing: Mapping[str, list[int]], displays: Displays) -> str:
         """`passing` has the ids to fill in, for each layer."""
         masked, (rows, columns) = self._masked, self._region
+        if not masked.image.is_rgb:
+            displays = tuple(replace(d, colour=_dimmed(d.colour)) for d in displays)
         planes = [replace(masked.plane(n, *self._plane), passing=ids) for n, ids in passing.items()]
         figure = figure_of(
             masked.image, *self._plane, planes, self._region, displays=displays, as_outlines=True
@@ -117,6 +126,11 @@ class _View:
         width = max(30, _SIDE * min(1, len(columns) / len(rows)))
         picture = flattened(Layout(figure, Format(MM_PER_INCH, dpi=width)))
         return data_address(picture, "jpeg", quality=80, subsampling=0)
+
+
+def _dimmed(colour: Colour) -> Colour:
+    red, green, blue = (round(_DIMMED * level) for level in colour)
+    return red, green, blue
 
 
 def _shared(several: Sequence[Displays]) -> Displays:

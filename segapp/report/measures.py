@@ -98,9 +98,10 @@ def _candidates(run: Run, measures: Sequence[Measure]) -> Iterator[Measure]:
     ratios = [m for m in ratios if m.column.partition("_ratio_to_")[2] in rings[:1]] or ratios
     ratios = [m for m in ratios if m.layer == ratios[0].layer]
     reporters = [m for m in ratios if m.column.partition("_ratio_to_")[0] not in used]
-    yield from (reporters or ratios[-1:])[:2]
-    counts = {f"{layer}_count" for layer in run.layers}
-    yield from [m for m in measures if m.layer and m.column in counts][:2]
+    gated = [m for m in ratios if run.gate_levels(m.layer or "", m.column)]
+    yield from (gated or reporters or ratios[-1:])[:2]
+    counts = [Measure(f"{name}_count", keys.get("within", "")) for name, keys in run.recipe.items()]
+    yield from (count for count in counts if count in measures)
     yield from sizes_of_particles(run, measures)
     yield from (m for m in measures if m.layer and run.gate_levels(m.layer, m.column))
     if not any(run.mode_of(layer) != "classes" for layer in run.layers):

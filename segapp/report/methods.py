@@ -114,7 +114,7 @@ class Methods:
     def _gated(self, layer: str, name: str, gate: Mapping[str, Any]) -> str:
         level = as_used(self._run, layer, f"{name}_threshold")
         limits = [
-            f"{side} {level or 'a level'} (set automatically, once for the run)"
+            f"{side} {level or 'a level'} (set automatically)"
             if gate[side] == "auto"
             else f"{side} {gate[side]:g}"
             for side in ("above", "below")

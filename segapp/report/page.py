@@ -127,6 +127,11 @@ def _page(
         pictures=pictures_of(run, chosen, sources),
         shown=f"{len(chosen):,} of {count_of(len(run.images), 'image')}",
         legend=legend_of(run),
+        between=[
+            f"“{name}” lies between the outlines of “{keys['of']}” and “{keys['minus']}”."
+            for name, keys in run.recipe.items()
+            if run.mode_of(name) == "minus"
+        ],
         used={
             name: [["Setting", "Set to", "Used"], *values_used(run, name)] for name in run.recipe
         },

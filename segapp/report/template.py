@@ -37,6 +37,8 @@ th, td { padding: 4px 10px; border-bottom: 1px solid #e4e6ea; text-align: left;
 th { background: #f3f4f6 }
 .numbers :is(th, td):not(:first-child) { text-align: right; font-variant-numeric: tabular-nums }
 .words td:first-child { width: 30% }
+.values td:first-child, .values th { white-space: nowrap }
+.values td:last-child { min-width: 7em }
 .grid { display: grid; grid-template-columns: 1fr 1fr; gap: 0 20px; align-items: start }
 .absent { padding: 40px 16px; background: #f3f4f6; text-align: center }
 .key { display: inline-block; width: 10px; height: 10px; margin: 0 5px 0 10px; border: 2px solid;
@@ -73,7 +75,7 @@ ol { font-size: 13px }
 <p class="faint">{{ shown }}, at one contrast where their channels are alike.
 {% for name, colour, is_filled in legend %}
 <span class="key{{ ' filled' if is_filled }}" style="color: {{ colour }}"></span>{{ name }}
-{% endfor %}</p>
+{% endfor %}{% for note in between %}<br>{{ note }}{% endfor %}</p>
 <div class="grid">
 {% for picture in pictures %}
 <figure>

@@ -30,7 +30,10 @@ def values_used(run: Run, layer: str) -> Iterator[tuple[str, str, str]]:
     for name, value in values.items():
         if name == "gates":
             for gate, rule in value.items():
-                text = ", ".join(f"{key} {_text(part)}" for key, part in rule.items())
+                sides = [
+                    f"{side} {_text(rule[side])}" for side in ("above", "below") if side in rule
+                ]
+                text = f"{'drop ' if rule.get('drop') else ''}{rule.get('column')} {listed(sides)}"
                 yield f"gate {gate}", text, as_used(run, layer, f"{gate}_threshold")
         elif name not in FIELDS:
             yield name, _text(value), ""

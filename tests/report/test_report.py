@@ -1,6 +1,8 @@
 """The HTML report of real runs."""
 
+import base64
 import csv
+import io
 import os
 import re
 from html.parser import HTMLParser
@@ -9,15 +11,33 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image as Picture
 
 import segapp
 from segapp.cli import main
 from segapp.report.gallery import choose_images
 from segapp.report.overlays import Masked
 from segapp.report.run import Run
+from tests import assays
 from tests.pictures import CENTRES, discs, phases
 
 MARKUP = '<img src=x onerror="a()">&amp;{{ 7*7 }}</svg>'
+DERIVED = """
+[layers.nuclei]
+mode = "objects"
+channels = ["DAPI"]
+gates.nuclear = { column = "GFP_ratio_to_ring", above = 1.2 }
+[layers.grown]
+around = "nuclei"
+distance = 4
+[layers.ring]
+of = "grown"
+minus = "nuclei"
+[layers.foci]
+mode = "spots"
+channels = ["foci"]
+within = "nuclei"
+"""
 
 
 class Page(HTMLParser):
@@ -31,6 +51,11 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+    def first_picture(self):
+        address = next(attributes["src"] for tag, attributes in self.tags if tag == "img")
+        data = io.BytesIO(base64.b64decode(address.partition(",")[2]))
+        return np.asarray(Picture.open(data)).astype(int)
 
     def count(self, tag):
         return [name for name, _ in self.tags].count(tag)
@@ -161,3 +186,41 @@ def test_a_wrong_request_is_refused_and_changes_nothing(tabled, words, cause, ca
     assert main(["report", ".", *words.split()]) != 0
     assert cause in capsys.readouterr().err
     assert {path: path.read_bytes() for path in folder.glob("*.*")} == before
+
+
+def test_derived_layers_and_gates_are_plotted_drawn_and_described():
+    for seed in range(2):
+        assay = assays.four_channels(160, seed)
+        names = {"axes": "CYX", "Labels": list(assay.channel_names)}
+        tifffile.imwrite(f"in/{seed}.tif", assay.image, imagej=True, metadata=names)
+    Path("r.toml").write_text(DERIVED, "utf-8")
+    segment("--settings r.toml")
+    page = report()
+    assert re.findall(r"<h3>(.*) by image", page.source) == [
+        "nuclei_nuclear_fraction",
+        "GFP_ratio_to_ring of nuclei",
+        "foci_count of nuclei",
+        "nuclei_count",
+        "foci_count",
+    ]
+    assert "nuclear: 1.2" in page.text  # the level, across the plot of its column
+    for words in "expanding “nuclei” by 4 pixels", "GFP_ratio_to_ring was above 1.2", "Lindeberg":
+        assert words in page.text
+    assert "Grady" not in page.text
+
+    nuclei = segapp.analyze("in/0.tif", "r.toml").measure("nuclei")
+    Path("out/recipe.toml").write_text(re.sub("gates.*", "", DERIVED), "utf-8")
+    picture, bare = page.first_picture(), report().first_picture()
+    ys, xs = ((nuclei[f"centroid_{a}_px"] * len(picture) / 160).astype(int) for a in "yx")
+    is_filled = np.abs(picture - bare)[ys, xs].max(1) > 15
+    assert is_filled.tolist() == nuclei["nuclear"].tolist()
+    assert 0 < is_filled.sum() < len(is_filled)
+
+
+def test_particles_get_a_distribution_of_sizes():
+    tifffile.imwrite("in/a.tif", assays.particles(200).image)
+    layers = '[layers.phases]\nmode = "classes"\nn_clusters = 2\n'
+    Path("r.toml").write_text(layers + '[layers.grains]\nof = "phases"\nclass = 2', "utf-8")
+    segment("--settings r.toml")
+    median = segapp.analyze("in/a.tif", "r.toml").summary()["grains_d50_px"]
+    assert f"D50 {median:.3g}" in report().text

@@ -25,8 +25,8 @@ def _draw_bar(draw: ImageDraw.ImageDraw, bar: Bar) -> None:
     corners = left - 1, top - 1, left + round(bar.length), top + round(bar.thickness)
     draw.rectangle(corners, "white", "black")
     font, text, size = ImageFont.load_default(bar.font_size), bar.text, bar.font_size
-    start = bar.left, bar.baseline
-    draw.text(start, text.replace("µ", "u"), "white", font, "ls", stroke_width=1, stroke_fill=0)
+    start, rim = (bar.left, bar.baseline), max(1, round(size / 14))
+    draw.text(start, text.replace("µ", "u"), "white", font, "ls", stroke_width=rim, stroke_fill=0)
     if "µ" in text:  # Pillow's own font has no µ, so the u is given its tail
         x = bar.left + draw.textlength(text[: text.index("µ")], font) + 0.11 * size
         ends = x, bar.baseline - size / 5, x, bar.baseline + size / 5
