@@ -3,6 +3,7 @@ from .analysis.result import Result as Result
 from .analysis.saving import save_labels as save_labels
 from .analysis.series import Series as Series
 from .api import analyze as analyze
+from .api import analyze_folder as analyze_folder
 from .api import segment as segment
 from .api import segment_series as segment_series
 from .api import slic as slic

@@ -1,9 +1,11 @@
 """The public calls."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,20 +17,21 @@ from segapp.analysis.layers import Analysis, analyse_film, analyse_frame
 from segapp.analysis.result import Result
 from segapp.analysis.samples import samples_from_array, samples_from_file
 from segapp.analysis.series import Series
-from segapp.core.arrays import Ints
-from segapp.core.derived import flattened
-from segapp.core.errors import ImageError
+from segapp.core.arrangement import Arrangement
+from segapp.core.arrays import Ints, Table
+from segapp.core.derived import as_channel_names, flattened, with_channel_names
+from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image, Stack
 from segapp.core.model import Model
-from segapp.core.project import ImageLayer
+from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.engine.modes import make_pipeline
 from segapp.io.arrays import array_image, as_pixel_size
-from segapp.io.methods import check_mode, load_layers, load_method
+from segapp.io.methods import check_mode, load_channel_names, load_layers, load_method
 from segapp.io.opening import open_image
 
 PathLike = str | os.PathLike[str]
-ImageLike = ArrayLike | PathLike | Image
+ImageLike = ArrayLike | PathLike | Sequence[PathLike] | Image
 
 
 def segment(
@@ -38,6 +41,7 @@ def segment(
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
+    channel_names: Sequence[str] | None = None,
     model: Model | PathLike | None = None,
     area: ArrayLike | None = None,
     t: int | None = None,
@@ -49,7 +53,8 @@ def segment(
     Parameters
     ----------
     source : array, path or Image
-        An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise.
+        An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise. A list of
+        paths is one image with a file for each channel.
     settings : Settings, str or path, optional
         Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles".
     axes : str, optional
@@ -58,6 +63,8 @@ def segment(
         Pixel size in micrometres, (Y, X) or (Z, Y, X), in place of the file's.
     rgb : bool, optional
         Whether three channels are colour. A file says which; an array is RGB if it is uint8.
+    channel_names : list of str, optional
+        One for each channel, in place of the recipe's or the file's.
     model : Model or path, optional
         A taught model. It brings its own mode and settings.
     area : array of bool, optional
@@ -81,7 +88,7 @@ def segment(
     ((660, 550), 2)
     """
     layer = _layer(settings, model, overrides)
-    image = _as_image(source, axes, spacing, rgb)
+    image = _as_image(source, axes, spacing, rgb, channel_names, settings)
     if t is None and image.sizes["T"] > 1:
         raise ImageError(
             f"There are {image.sizes['T']} frames in {image.name}. Choose one with t=, or use "
@@ -97,6 +104,7 @@ def segment_series(
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
+    channel_names: Sequence[str] | None = None,
     model: Model | PathLike | None = None,
     area: ArrayLike | None = None,
     stack: Stack = "3d",
@@ -107,7 +115,7 @@ def segment_series(
 
     Parameters
     ----------
-    source, settings, axes, spacing, rgb, model, area, tile, **overrides
+    source, settings, axes, spacing, rgb, channel_names, model, area, tile, **overrides
         As for `segment`.
     stack : {"3d", "planes", "projection"}
         Whether a Z-stack is segmented whole, plane by plane, or as its maximum along Z.
@@ -123,7 +131,7 @@ def segment_series(
     (3, 1, 303, 384)
     """
     layer = _layer(settings, model, overrides)
-    image = flattened(_as_image(source, axes, spacing, rgb), stack)
+    image = flattened(_as_image(source, axes, spacing, rgb, channel_names, settings), stack)
     return _film(_frame(image, 0, area, tile), [layer])[layer.spec.name]
 
 
@@ -134,6 +142,7 @@ def analyze(
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
+    channel_names: Sequence[str] | None = None,
     area: ArrayLike | None = None,
     t: int | None = None,
     tile: int | None = None,
@@ -142,7 +151,7 @@ def analyze(
 
     Parameters
     ----------
-    source, axes, spacing, rgb, area, tile
+    source, axes, spacing, rgb, channel_names, area, tile
         As for `segment`.
     recipe : path or dict
         A recipe's path, or what a recipe holds.
@@ -162,10 +171,89 @@ def analyze(
     2
     """
     layers = [ImageLayer(spec) for spec in load_layers(recipe)]
-    image = _as_image(source, axes, spacing, rgb)
+    image = _as_image(source, axes, spacing, rgb, channel_names, recipe)
     frame = _frame(image, t, area, tile)
     is_film = t is None and image.sizes["T"] > 1
     return Analysis(_film(frame, layers) if is_film else analyse_frame(frame, layers))
+
+
+def analyze_folder(
+    inputs: PathLike | Sequence[PathLike],
+    recipe: Mapping[str, Any] | PathLike,
+    output: PathLike,
+    *,
+    subfolders: bool = False,
+    pattern: str = "",
+    conditions: PathLike | None = None,
+    channel_names: Sequence[str] | None = None,
+    spacing: Sequence[float] | None = None,
+    stack: Stack = "3d",
+    tell: Callable[[str], object] | None = None,
+) -> Table:
+    """Run a recipe over many images into a folder of masks and tables, as `segapp segment` does.
+
+    Only what is missing or out of date is done. If an image fails, the rest are done and written,
+    and then an error names it.
+
+    Parameters
+    ----------
+    inputs : path or list of paths
+        Folders, files or wildcards.
+    recipe : path, dict or str
+        A recipe's path, what a recipe holds, or a preset.
+    output : path
+        The folder for the results.
+    subfolders : bool
+        Whether folders are searched below their top.
+    pattern : str
+        What the parts of names mean, such as "{drug}/*_{well}_w{channel}". `{channel}`, `{z}`
+        and `{t}` join files into one image, any other field becomes a column, and `*` is any text.
+    conditions : path, optional
+        A sample sheet in CSV, with a row for each file or well.
+    channel_names, spacing, stack
+        As for `segment_series`, for all images.
+    tell : callable, optional
+        Gets each sentence on the run, such as a gate's level. By default they go to stderr.
+
+    Returns
+    -------
+    dict of str to ndarray
+        The columns of `images.csv`, with a row for each image or frame.
+
+    Examples
+    --------
+    >>> images = segapp.analyze_folder("sample_images/cell.png", {}, "out", pattern="{kind}")
+    >>> images["kind"].tolist(), images["mask"].tolist()
+    (['cell'], ['cell_masks.tif'])
+    """
+    from segapp.analysis.parallel import Workers
+    from segapp.batch.arranging import find_sources
+    from segapp.batch.assembling import read_images_table
+    from segapp.batch.experiment import run_experiment
+    from segapp.batch.jobs import RunOptions
+
+    tell = tell or (lambda text: print(text, file=sys.stderr))
+    layers, size = load_layers(recipe), as_pixel_size(spacing)
+    for spec in layers:
+        check_mode(spec)
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    sheet = Path(conditions) if conditions else None
+    arrangement = Arrangement(tuple(map(Path, names)), subfolders, pattern, sheet)
+    if not (sources := find_sources(arrangement, tell)):
+        raise FileError("The list of inputs is empty.")
+    entries = tuple(Entry(replace(source, pixel_size_um=size, stack=stack)) for source in sources)
+    project = Project(entries, layers, arrangement=arrangement).with_channel_names(
+        as_channel_names(channel_names) or load_channel_names(recipe)
+    )
+    options = RunOptions(with_processes=False)  # each would run the caller's script again
+    ran = run_experiment(project, Path(output), Workers(), options, lambda *_: None, tell)
+    for _, report in ran:
+        if report.message:
+            tell(report.message)
+    if faults := [report.message for _, report in ran if report.status == "failed"]:
+        rest = f" The rest are in {output}." if len(faults) < len(ran) else ""
+        raise FileError(f"{len(faults)} of {len(ran)} images failed; the first: {faults[0]}{rest}")
+    return read_images_table(Path(output))
 
 
 def teach(
@@ -284,10 +372,22 @@ def _film(first: Frame, layers: list[ImageLayer]) -> dict[str, Series]:
 
 
 def _as_image(
-    source: ImageLike, axes: str | None, spacing: Sequence[float] | None, rgb: bool | None
+    source: ImageLike,
+    axes: str | None,
+    spacing: Sequence[float] | None,
+    rgb: bool | None,
+    channel_names: Sequence[str] | None = None,
+    recipe: Settings | Mapping[str, Any] | PathLike | None = None,
 ) -> Image:
-    if isinstance(source, str | os.PathLike):
+    if _names_files(source):
         source = open_image(source)
     if not isinstance(source, Image):
-        source, axes = array_image(source, axes), None
-    return source.reinterpreted(axes, as_pixel_size(spacing), rgb)
+        source, axes = array_image(cast(ArrayLike, source), axes), None
+    image = source.reinterpreted(axes, as_pixel_size(spacing), rgb)
+    names = as_channel_names(channel_names) or image.stored.given_names
+    return with_channel_names(image, names or load_channel_names(recipe))
+
+
+def _names_files(source: object) -> TypeGuard[PathLike | Sequence[PathLike]]:
+    items = source if isinstance(source, list | tuple) and source else [source]
+    return all(isinstance(item, str | os.PathLike) for item in items)

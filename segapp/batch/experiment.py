@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from segapp.analysis.parallel import Workers
+from segapp.batch.conditions import Conditions, Subject, conditions_of
 from segapp.batch.finishing import drafts_of, file_record, finish
 from segapp.batch.format_1 import adopt_format_1
 from segapp.batch.inputs import Input, Tell, inspect, must_be_in_pixels, tell_of_differences
@@ -43,10 +44,13 @@ def run_experiment(
     for index, report in reports.items():
         on_report(inputs[index].entry, report)
     if usable := [index for index in range(len(inputs)) if index not in reports]:
+        chosen = [inputs[index] for index in usable]
+        subjects = [Subject(x.entry.source, x.scene_names[x.entry.source.scene]) for x in chosen]
+        conditions = conditions_of(subjects, project.arrangement, tell)  # a bad sheet is told now
         with opened_for_run(folder.absolute()) as ledger:
-            run = _Run(project, [inputs[index] for index in usable], ledger, on_report, tell)
+            run = _Run(project, chosen, ledger, on_report, tell)
             run.make_masks(workers, options)
-            run.finish([inputs[index] for index in reports])
+            run.finish([inputs[index] for index in reports], conditions)
         reports |= dict(zip(usable, run.reports(), strict=True))
     return [(found.entry, reports[index]) for index, found in enumerate(inputs)]
 
@@ -86,13 +90,13 @@ class _Run:
             checkpoint(f"{done:,} of {len(due):,} images, about {wait} left", done / len(due))
 
         small = [index for index in due if not inputs[index].is_tiled]
-        with for_images(workers, len(small)) as pool:
+        with for_images(workers, len(small) if options.with_processes else 0) as pool:
             for number, outcome in pool.as_completed(run_job, [self._plan[i].job for i in small]):
                 receive(small[number], outcome)
         for index in (index for index in due if inputs[index].is_tiled):  # these share out tiles
             receive(index, run_job(self._plan[index].job, workers))
 
-    def finish(self, refused: list[Input]) -> None:
+    def finish(self, refused: list[Input], conditions: list[Conditions]) -> None:
         ledger = self._ledger
         for index, planned in enumerate(self._plan):
             try:  # someone may have drawn on a mask while the run went on
@@ -106,7 +110,8 @@ class _Run:
         known = {(w.origin.path, w.origin.scene) for w in ledger.present() if w.origin}
         has_lost_images = any((str(s.path.resolve()), s.scene) in known for s in failed)
         if done := [planned for planned in self._plan if planned.record]:
-            finish(ledger, done, self._project.layers, has_lost_images, self._tell)
+            theirs = [own for own, x in zip(conditions, self._plan, strict=True) if x.record]
+            finish(ledger, done, theirs, self._project, has_lost_images, self._tell)
 
     def _check_tables(self) -> None:
         """Refuse now what would be refused at the end."""

@@ -1,13 +1,17 @@
 """From the files, folders and patterns that a user names to images, and to their masks."""
 
 import glob
+import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from segapp.batch.ledger import HIDDEN
 from segapp.core.errors import FileError
-from segapp.io.opening import SUFFIXES, files_of, is_zarr
+from segapp.core.progress import checkpoint
+from segapp.io.opening import SUFFIXES, files_of, is_zarr, reading
 
 # What segapp and Cellpose put after an image's stem. Of two masks, the earlier kind is taken.
 _MASK_ENDINGS = "_masks", "_cp_masks", "", "_seg"
@@ -16,6 +20,11 @@ _BY_PRODUCT = re.compile(
     r"_(overlay|cp_output|(cp_)?(outlines|flows(_\d)?|dP|cellprob)(_cp_masks)?)$"
 )
 _IMAGE_ENDING = re.compile(r"(_img)?(\.ome)?$")
+_THUMBNAIL = re.compile(r"_thumb(nail)?([_.]|[0-9a-f]{8}-)", re.I)
+
+
+class OnlyInSubfolders(FileError):
+    """A folder has no images at its top, and has some below."""
 
 
 def find_images(
@@ -29,17 +38,31 @@ def find_images(
     `masks`, the masks among those are kept, and the images that they belong to are passed over.
     A file that is named outright is kept whatever it is, so that any fault in it gets reported.
     """
+    return distinct(find_files(names, masks, on_skip))
+
+
+def find_files(
+    names: Iterable[Path],
+    masks: bool = False,
+    on_skip: Callable[[Path], object] = lambda path: None,
+    subfolders: bool = False,
+) -> list[Path]:
+    """The same by their names alone, so with every file of a set."""
     suffixes = (*SUFFIXES, ".npy") if masks else SUFFIXES
     found: list[Path] = []
     for name in names:
-        if name.is_dir() and not is_zarr(name):
-            candidates = list(name.iterdir())
+        is_folder = name.is_dir() and not is_zarr(name)
+        if is_folder and subfolders:
+            candidates = [*_top_images(name), *images_below(name, on_skip)]
+        elif is_folder:
+            with reading(name):
+                candidates = list(name.iterdir())
         elif not name.exists() and re.search(r"[*?\[]", str(name)):
             candidates = [Path(match) for match in glob.glob(str(name), recursive=True)]  # noqa: PTH207
         else:
             found.append(name)
             continue
-        images = sorted(_visible(candidates, suffixes), key=_natural_order)
+        images = sorted(_visible(candidates, suffixes), key=natural_order)
         unwanted = _not_masks(images) if masks else _outputs(images)
         for path in images:
             if path in unwanted:
@@ -48,8 +71,74 @@ def find_images(
                 found.append(path)
         if len(unwanted) == len(images):
             others = ", only outputs of other images. Name a file to use it" if images else ""
+            if is_folder and not subfolders and any(images_below(name)):
+                raise OnlyInSubfolders(f"There are no images in {name}, only in its subfolders.")
             raise FileError(f"There are no images in {name}{others}.")
-    return distinct(found)
+    return found
+
+
+def images_below(
+    top: Path, on_skip: Callable[[Path], object] = lambda path: None
+) -> Iterator[Path]:
+    """Those in a folder's subfolders, at any depth. No folder is entered twice, even by a link.
+
+    `on_skip` is told of folders that may hold images and are passed over.
+    """
+    real_top = top.resolve()
+    seen, waiting = {real_top, *real_top.parents}, deque([top])
+    while waiting:
+        folder = waiting.popleft()
+        checkpoint()
+        try:
+            with os.scandir(folder) as entries:
+                visible = [entry for entry in entries if not entry.name.startswith(".")]
+        except OSError:
+            on_skip(folder)
+            continue
+        inner = {folder / entry.name for entry in visible if os.path.isdir(entry)}  # noqa: PTH112
+        stores = {path for path in inner if _is_store(path)}
+        if folder != top:
+            paths = (folder / entry.name for entry in visible)
+            images = [p for p in _visible(paths, SUFFIXES) if p not in inner or p in stores]
+            if os.path.isdir(folder / HIDDEN):  # noqa: PTH112  (it never raises)
+                if not all(map(is_named_as_output, images)):
+                    on_skip(folder)
+                continue
+            yield from images
+        for path in sorted(inner - stores):
+            real = path.resolve()
+            # A link to a folder of this tree would lend its name to that folder's images.
+            is_second_way = path.is_symlink() and real_top in real.parents
+            if real not in seen and not is_second_way and path.name != "__MACOSX":
+                seen.add(real)
+                waiting.append(path)
+
+
+def _is_store(folder: Path) -> bool:
+    try:
+        return folder.suffix.lower() == ".zarr" or is_zarr(folder)
+    except OSError:
+        return False
+
+
+def _top_images(folder: Path) -> list[Path]:
+    """If results were written here, the masks of the subfolders' images are among its files."""
+    with reading(folder):
+        paths, has_results = _visible(folder.iterdir(), SUFFIXES), (folder / HIDDEN).is_dir()
+    return [path for path in paths if not (has_results and is_named_as_output(path))]
+
+
+def is_named_as_output(path: Path) -> bool:
+    return _output_ending(path) is not None
+
+
+def is_thumbnail(path: Path) -> bool:
+    return _THUMBNAIL.search(path.name) is not None
+
+
+def _output_ending(path: Path) -> re.Match[str] | None:
+    stem = path.stem
+    return _BY_PRODUCT.search(stem) or _MASK.search(stem)
 
 
 def _visible(paths: Iterable[Path], suffixes: tuple[str, ...]) -> list[Path]:
@@ -65,7 +154,7 @@ def _outputs(paths: list[Path]) -> set[Path]:
         return stems | {_IMAGE_ENDING.sub("", stem) for stem in stems}
 
     def is_output(path: Path) -> bool:
-        ending = _BY_PRODUCT.search(path.stem) or _MASK.search(path.stem)
+        ending = _output_ending(path)
         if ending is None:
             return False
         # A scene, a suffix or a layer may stand between the image's stem and the ending.
@@ -113,10 +202,11 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
     for resolved, path in given.items():
         if resolved in seen:
             continue
+        checkpoint()
         members = {member.resolve(): member for member in files_of(path)}
         if len(members.keys() & given.keys()) > 1:
             images = _visible(members.values(), SUFFIXES)
-            first = min(images, key=_natural_order, default=path).resolve()
+            first = min(images, key=natural_order, default=path).resolve()
             found.append(given.get(first, members[first]))
         else:
             found.append(path)
@@ -124,7 +214,7 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def _natural_order(path: Path) -> list[tuple[int, str]]:
+def natural_order(path: Path | str) -> list[tuple[int, str]]:
     """So that image2 comes before image10."""
     parts = re.split(r"([0-9]+)", str(path).casefold())
     return [(int(part), "") if i % 2 else (0, part) for i, part in enumerate(parts)]

@@ -1,22 +1,23 @@
 """The end of a run, at which its tables and all waiting masks take the places of the last run's."""
 
-import csv
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from segapp.batch.assembling import Assembler
+from segapp.batch.conditions import Conditions
 from segapp.batch.inputs import Tell
 from segapp.batch.jobs import Job
 from segapp.batch.ledger import Ledger, Written
 from segapp.batch.planning import Planned
-from segapp.batch.records import Record, rows_of
-from segapp.core.layer import LayerSpec
-from segapp.core.progress import checkpoint
-from segapp.io.atomic import TEXT_BUFFER, make_folder, put_in_place, remove, reporting_refusal
+from segapp.batch.records import Record
+from segapp.batch.run_gates import with_settled_gates
+from segapp.core.project import Project
+from segapp.io.atomic import make_folder, put_in_place, remove, reporting_refusal
 from segapp.io.fingerprint import fingerprint
 from segapp.io.methods import method_record, model_files
 from segapp.io.models import save_model
-from segapp.io.tables import open_table
 
 _LAST_COMPLETE = "_last_complete"
 
@@ -35,7 +36,8 @@ def file_record(job: Job) -> None:
 def finish(
     ledger: Ledger,
     done: Sequence[Planned],
-    layers: Sequence[LayerSpec],
+    conditions: Sequence[Conditions],
+    project: Project,
     has_lost_images: bool,
     tell: Tell,
 ) -> None:
@@ -44,10 +46,12 @@ def finish(
     remove(stage)
     make_folder(stage)
     with reporting_refusal(ledger.folder):
-        for table in dict.fromkeys(name for p in done if p.record for name in p.record.columns):
+        layers = with_settled_gates(project.layers, done, tell)
+        assembler = Assembler(done, conditions, layers, tell)
+        for table in assembler.tables:
             ledger.check_free(table)
-            _write_table(stage / table, done)
-        _write_recipe(stage, ledger, layers, tell)
+            assembler.write(stage / table)
+        _write_recipe(stage, ledger, replace(project, layers=tuple(layers)), tell)
         earlier = [w.name for w in ledger.present() if not w.origin and _is_of_one_run(w.name)]
         if has_lost_images:
             _keep_last_complete(stage, ledger, earlier, tell)
@@ -73,26 +77,8 @@ def _is_of_one_run(name: str) -> bool:
     return name.endswith((".csv", ".toml"))
 
 
-def _write_table(path: Path, done: Sequence[Planned]) -> None:
-    """Only a little of one image's rows is held at a time."""
-    parts = [
-        (p, p.record.columns[path.name]) for p in done if p.record and path.name in p.record.columns
-    ]
-    columns = list(dict.fromkeys(name for _, own in parts for name in own))
-    with open_table(path, columns) as table:
-        for number, (planned, own) in enumerate(parts):
-            checkpoint(f"Writing {path.name}", number / len(parts))
-            job = planned.job
-            record_path = job.staged_record_path if planned.is_staged else job.record_path
-            with rows_of(record_path, path.name) as rows:
-                if own == columns:
-                    shutil.copyfileobj(rows, table, TEXT_BUFFER)
-                else:
-                    csv.DictWriter(table, columns).writerows(csv.DictReader(rows, own))
-
-
-def _write_recipe(stage: Path, ledger: Ledger, layers: Sequence[LayerSpec], tell: Tell) -> None:
-    for name, model in model_files(layers).items():
+def _write_recipe(stage: Path, ledger: Ledger, project: Project, tell: Tell) -> None:
+    for name, model in model_files(project.layers).items():
         if not (ledger.folder / name).exists():  # the name follows from the contents
             save_model(stage / name, model)
     name = "recipe.toml"
@@ -100,7 +86,7 @@ def _write_recipe(stage: Path, ledger: Ledger, layers: Sequence[LayerSpec], tell
         name = name.replace(".toml", "_used.toml")
     if name != "recipe.toml":
         tell(f"{ledger.folder / 'recipe.toml'} is yours, and stays. This run's recipe is {name}.")
-    (stage / name).write_text(method_record(layers), "utf-8")
+    (stage / name).write_text(method_record(project.layers, project.channel_names), "utf-8")
 
 
 def _keep_last_complete(stage: Path, ledger: Ledger, earlier: list[str], tell: Tell) -> None:

@@ -15,7 +15,7 @@ from segapp.batch.jobs import RunOptions
 from segapp.batch.records import digest
 from segapp.core.errors import SegappError
 from segapp.core.project import Entry, ImageLayer, Project
-from segapp.core.source import Source
+from segapp.core.relations import dependents, with_needs
 from segapp.engine.measure.tables import Units
 from segapp.io.atomic import writing
 from segapp.io.methods import as_recipe
@@ -40,10 +40,12 @@ class Input:
     is_tiled: bool = False
     frame_count: int = 1
     notes: tuple[str, ...] = ()
+    fault_in_pixels: str = ""
+    """Why it could not be done if the run's tables were in pixels: a gate's column has a unit."""
 
     @property
     def name(self) -> str:
-        return self.entry.source.path.name
+        return self.entry.source.name
 
     @property
     def has_work(self) -> bool:
@@ -52,20 +54,21 @@ class Input:
 
 def inspect(project: Project, options: RunOptions, workers: Workers) -> list[Input]:
     """The project's images, each file followed by any scenes of it that the project lacks."""
-    verified = cache(lambda path, known: verify(Entry(Source(path), known)))  # once for all scenes
+    verified = cache(lambda source, known: verify(Entry(source, known)))  # once for all scenes
 
     def look_at(entry: Entry) -> Input:
         found = Input(entry, project.layers_on(entry))
         try:
-            fingerprint = verified(entry.source.path, entry.fingerprint)
+            fingerprint = verified(replace(entry.source, scene=0), entry.fingerprint)
             image = open_source(entry.source)
             found = replace(found, scene_names=image.scene_names)
             frame = Frame(image, tile=options.tile)
-            check_layers(found.layers, frame)
         except SegappError as error:
-            return replace(found, fault=str(error))
+            return replace(found, fault=str(error), fault_in_pixels=str(error))
         return replace(
             found,
+            fault=_fault_of(found.layers, frame, in_pixels=False),
+            fault_in_pixels=_fault_of(found.layers, frame, in_pixels=True),
             fingerprint=fingerprint,
             channel_names=image.channel_names,
             is_rgb=image.is_rgb,
@@ -85,7 +88,18 @@ def inspect(project: Project, options: RunOptions, workers: Workers) -> list[Inp
         lacking = [scene for scene in range(count) if scene not in scenes]
         entries = [Entry(replace(first.source, scene=s), first.fingerprint) for s in lacking]
         scenes |= dict(zip(lacking, workers.map(look_at, entries), strict=True))
-    return [scenes[scene] for scenes in by_file.values() for scene in sorted(scenes)]
+    inputs = [scenes[scene] for scenes in by_file.values() for scene in sorted(scenes)]
+    if any(not (found.fault or found.is_calibrated) for found in inputs):
+        return [replace(found, fault=found.fault_in_pixels) for found in inputs]
+    return inputs
+
+
+def _fault_of(layers: Sequence[ImageLayer], frame: Frame, in_pixels: bool) -> str:
+    try:
+        check_layers(layers, frame, in_pixels)
+    except SegappError as error:
+        return str(error)
+    return ""
 
 
 def must_be_in_pixels(inputs: Sequence[Input], tell: Tell) -> bool:
@@ -116,13 +130,15 @@ def tell_of_differences(inputs: Sequence[Input], tell: Tell) -> None:
 def chosen_channels(inputs: Sequence[Input], memory: Path) -> list[tuple[ImageLayer, ...]]:
     """Each image's layers. Where a model picks a channel, images with like channels get the same.
 
-    A layer that someone has worked on stays as they saw it. The file `memory` spares a rerun the
-    choosing.
+    A layer stays as it was seen if someone has worked on it, or on one that is made from it. The
+    file `memory` spares a rerun the choosing.
     """
     groups: dict[object, list[tuple[int, int]]] = {}
     for i, found in enumerate(inputs):
+        worked_on = [x.spec.name for x in found.layers if x.edits or x.is_approved]
+        fixed = {spec.name for spec in with_needs([x.spec for x in found.layers], worked_on)}
         for j, layer in enumerate(found.layers):
-            is_open = not (layer.edits or layer.is_approved)
+            is_open = layer.spec.name not in fixed
             if is_open and channels.has_a_choice(layer.spec, found.channel_names):
                 groups.setdefault((j, found.channel_names, found.is_rgb), []).append((i, j))
     known: dict[str, int | None] = {}
@@ -132,12 +148,29 @@ def chosen_channels(inputs: Sequence[Input], memory: Path) -> list[tuple[ImageLa
     for places in (places for places in groups.values() if len(places) > 1):
         voters = [inputs[places[n][0]] for n in channels.evenly_spread(len(places))]
         spec = voters[0].layers[places[0][1]].spec
-        key = digest(as_recipe([spec]), *((v.fingerprint, v.entry.source.grid) for v in voters))
+        key = digest(
+            as_recipe([replace(spec, gates=())]),
+            *((v.fingerprint, v.entry.source.grid) for v in voters),
+        )
         frames = (Frame(open_source(v.entry.source), area=v.entry.area) for v in voters)
         chosen[key] = known[key] if key in known else channels.vote_for_channel(spec, frames)
         for i, j in places:
-            layers[i][j] = channels.with_channel(layers[i][j], chosen[key])
+            layers[i] = _with_channel(layers[i], j, chosen[key])
     if chosen and chosen != known:
         with writing(memory) as draft:
             draft.write_text(json.dumps(chosen))
     return [tuple(own) for own in layers]
+
+
+def _with_channel(layers: list[ImageLayer], number: int, channel: int | None) -> list[ImageLayer]:
+    """Masks that were derived from another channel's no longer hold."""
+    changed = channels.with_channel(layers[number], channel)
+    if channel is None:
+        return layers
+    stale = dependents([layer.spec for layer in layers], changed.spec.name)
+    return [
+        replace(layer, saved={t: mask for t, mask in layer.saved.items() if t in changed.saved})
+        if layer.spec.name in stale
+        else layer
+        for layer in (*layers[:number], changed, *layers[number + 1 :])
+    ]

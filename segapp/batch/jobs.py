@@ -14,7 +14,7 @@ from segapp.analysis.parallel import Workers
 from segapp.analysis.saving import save_first_view, series_mask
 from segapp.analysis.series import Series
 from segapp.batch.ledger import HIDDEN, Origin
-from segapp.batch.naming import Outputs
+from segapp.batch.naming import Outputs, unused_name
 from segapp.batch.records import Record, digest, write_record
 from segapp.core.edits import Outline
 from segapp.core.errors import SegappError, WorkersLost, WriteError
@@ -36,6 +36,8 @@ class RunOptions:
     for_napari: bool = False
     with_figure: bool = False
     with_all_scenes: bool = True
+    with_processes: bool = True
+    """Whether a long run may start some, in place of threads."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def _run(job: Job, workers: Workers | None) -> Record:
 
 
 def _tables(job: Job, done: Mapping[str, Series]) -> dict[str, Iterable[Mapping[str, Any]]]:
-    image = {"image": job.source.path.name, "scene": job.source.scene}
+    image = {"image": job.source.name, "scene": job.source.scene}
     named = {} if job.scene_name is None else {"scene_name": job.scene_name}
 
     def rows(layer: str, parts: Iterable[Mapping[str, Any]]) -> Iterable[Mapping[str, Any]]:
@@ -141,8 +143,26 @@ def tracks_table(layer: str, layer_count: int) -> str:
 
 
 def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, Any]:
+    # The layer `a` with the column `b_count` must not take the place of the layer `a_b`.
+    taken = {
+        "image",
+        "scene",
+        "scene_name",
+        "corrected",
+        "approved",
+        "um_per_pixel",
+        "um_per_plane",
+    }
+
     def joined(rows: dict[str, dict[str, Any]]) -> dict[str, Any]:
-        return side_by_side(rows) if len(rows) > 1 else next(iter(rows.values()))
+        parts = (
+            [side_by_side({n: row}) for n, row in rows.items()] if len(rows) > 1 else rows.values()
+        )
+        return {
+            name if name in ("t", "z") else unused_name(name, "2", taken): value
+            for part in parts
+            for name, value in part.items()
+        }
 
     frames = {layer: series.frames[number] for layer, series in done.items()}
     masks = job.outputs.masks

@@ -5,7 +5,7 @@ Only a file that the ledger lists, with the contents that it lists, is ever repl
 
 import json
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from segapp.core.errors import FileError, WriteError
+from segapp.core.source import Group, Source
 from segapp.io.atomic import (
     check_replaceable,
     make_folder,
@@ -37,6 +38,18 @@ class Origin:
     """Of all its files in this folder."""
     owner: str = ""
     """The identity of the project whose corrections, area or approval they hold, if any."""
+    files: Sequence[str] = ()
+    shape: Sequence[int] = ()
+    """For an image that is joined from files: all of them, and how many along T, Z and C."""
+
+    @property
+    def source(self) -> Source:
+        """Enough to open the image as it is stored."""
+        if not self.files:
+            return Source(Path(self.path), self.scene)
+        t, z, c = self.shape
+        group = Group(tuple(map(Path, self.files)), (t, z, c))
+        return Source(Path(self.path), self.scene, group=group)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segapp.batch.ledger import folded
+from segapp.core.source import Source
 
 _LONGEST_NAME = 255  # bytes
 
@@ -42,9 +43,10 @@ def _fitted(stem: str, ending: str) -> str:
     return start.decode(errors="ignore") + ending
 
 
-def offers(path: Path, scene: int | None) -> Iterator[str]:
+def offers(source: Source, scene: int | None) -> Iterator[str]:
     """Stems for an image, from the plainest on. `scene` is None in a file of one."""
-    stem = path.stem if scene is None else f"{path.stem}_s{scene}"
+    path, stem = source.path, Path(source.name.replace("/", "_")).stem
+    stem = stem if scene is None else f"{stem}_s{scene}"
     yield stem
     yield f"{stem}_{path.suffix[1:]}"
     yield f"{path.parent.name}_{stem}"
@@ -81,6 +83,14 @@ def choose_stems(
             if demand[folded(stem)] == 1:
                 take(image, stem)
     return stems
+
+
+def unused_name(name: str, ending: str, taken: set[str]) -> str:
+    """For a column. `taken` holds folded names, and gains this one."""
+    while name.casefold() in taken:
+        name = f"{name}_{ending}"
+    taken.add(name.casefold())
+    return name
 
 
 def _digest(text: str) -> str:

@@ -10,6 +10,7 @@ from segapp.batch.ledger import Ledger, Origin, Written, folded
 from segapp.batch.naming import Outputs, choose_stems, offers, outputs_for
 from segapp.batch.records import Record, digest, read_record
 from segapp.core.errors import FileError
+from segapp.core.layer import LayerSpec
 from segapp.core.project import ImageLayer
 from segapp.core.version import __version__
 from segapp.io.fingerprint import fingerprint
@@ -25,6 +26,10 @@ class Planned:
     is_staged: bool = False
     remark: str = ""
 
+    @property
+    def record_path(self) -> Path:
+        return self.job.staged_record_path if self.is_staged else self.job.record_path
+
 
 class Planner:
     def __init__(
@@ -38,7 +43,8 @@ class Planner:
         self._inputs, self._identity, self._ledger = inputs, identity, ledger
         self._options, self._in_pixels = options, in_pixels
         self._layers = chosen_channels(inputs, ledger.hidden / "channels.json")
-        self._paths = [found.entry.source.path.resolve() for found in inputs]
+        self._sources = [found.entry.source.moved(Path.resolve) for found in inputs]
+        self._paths = [source.path for source in self._sources]
         self._path_set = set(self._paths)
         self._has_scenes = any(len(found.scene_names) > 1 for found in inputs)
         self._claims = {folded(w.name): w.origin for w in ledger.present() if w.origin}
@@ -52,12 +58,14 @@ class Planner:
         images = range(len(self._inputs))
         kept = {image: planned for image in images if (planned := self._kept(image))}
         folder = self._ledger.folder.resolve()
-        taken = {folded(path.name) for path in self._paths if path.parent == folder}
+        taken = {
+            folded(path.name) for s in self._sources for path in s.paths if path.parent == folder
+        }
         taken |= {folded(name) for p in kept.values() for name in p.job.outputs.names}
         rest = [image for image in images if image not in kept]
         stems = choose_stems(
             {image: [origin.stem for origin, _ in self._earlier(image)] for image in rest},
-            {image: offers(self._paths[image], self._scene_in_name(image)) for image in rest},
+            {image: offers(self._sources[image], self._scene_in_name(image)) for image in rest},
             lambda stem: self._outputs(stem).names,
             self._may_write,
             taken,
@@ -77,7 +85,8 @@ class Planner:
     def _is_of(self, image: int, origin: Origin) -> bool:
         """Whether an earlier file is of this image: at its place, or moved with its contents."""
         found, path, earlier = self._inputs[image], self._paths[image], Path(origin.path)
-        if origin.scene != found.entry.source.scene:
+        source = found.entry.source
+        if (origin.scene, bool(origin.files)) != (source.scene, bool(source.group)):
             return False
         if earlier == path:
             return True
@@ -143,8 +152,8 @@ class Planner:
 
     def _job(self, image: int, stem: str) -> Job:
         found, layers, options = self._inputs[image], self._layers[image], self._options
-        source = replace(found.entry.source, path=self._paths[image])
-        outputs = self._outputs(stem)
+        layers = tuple(replace(layer, spec=_as_segmented(layer.spec)) for layer in layers)
+        source, outputs = self._sources[image], self._outputs(stem)
         # A figure that an earlier run drew is redrawn, or it would show another mask.
         figures = {
             layer: name
@@ -155,15 +164,19 @@ class Planner:
         scene_name = found.scene_names[source.scene] if self._has_scenes else None
         owner = self._identity if found.has_work else ""
         method = digest(
-            as_recipe([layer.spec for layer in found.layers]),
+            as_recipe([_as_segmented(layer.spec) for layer in found.layers]),
             (source.grid, source.pixel_size_um, self._in_pixels, scene_name),
+            *([found.channel_names] if source.channel_names or source.group else []),
         )
         key = digest(
             method,
-            (__version__, found.fingerprint, source.path.name, outputs, owner, found.entry.area),
+            (__version__, found.fingerprint, source.name, outputs, owner, found.entry.area),
             (options.tile, options.for_napari),
             *(part for layer in layers for part in _work_in(layer)),
         )
+        origin = Origin(str(source.path), source.scene, found.fingerprint, stem, owner)
+        if source.group:
+            origin = replace(origin, files=list(map(str, source.paths)), shape=source.group.shape)
         return Job(
             source,
             found.entry.area,
@@ -173,9 +186,14 @@ class Planner:
             scene_name,
             self._ledger.folder,
             outputs,
-            Origin(str(source.path), source.scene, found.fingerprint, stem, owner),
+            origin,
             Record(method, key),
         )
+
+
+def _as_segmented(spec: LayerSpec) -> LayerSpec:
+    """A gate that drops nothing is left to the run's tables, so moving it redoes no image."""
+    return replace(spec, gates=tuple(gate for gate in spec.gates if gate.drop))
 
 
 def _work_in(layer: ImageLayer) -> list[object]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from segapp.cli.meter import tell
+from segapp.core.derived import as_channel_names
 from segapp.core.errors import SegappError, SettingsError
 from segapp.core.image import Stack
 from segapp.core.layer import LayerSpec
@@ -13,7 +14,7 @@ from segapp.core.project import Project
 from segapp.core.settings import FIELDS, Settings, flag
 from segapp.core.source import Source
 from segapp.io.arrays import as_pixel_size
-from segapp.io.methods import check_mode, load_layers
+from segapp.io.methods import check_mode, load_channel_names, load_layers
 
 
 def define_settings(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +32,8 @@ def chosen_layers(arguments: argparse.Namespace, project: Project) -> Project:
     if is_named:
         try:
             layers = load_layers(arguments.settings, arguments.model)
+            if arguments.channel_names is None:  # a recipe's names count as that flag
+                arguments.channel_names = load_channel_names(arguments.settings) or None
         except SegappError as error:
             raise SettingsError(str(error)) from None
         project = project.with_recipe(layers)
@@ -60,6 +63,9 @@ def define_reading(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--level", type=int, metavar="N", help="resolution in a pyramid")
     group.add_argument(
+        "--channel-names", metavar="A,B", help="a name for each channel, such as DAPI,GFP"
+    )
+    group.add_argument(
         "--pixel-size", metavar="UM", help="in micrometres: one number, or Y,X or Z,Y,X"
     )
 
@@ -78,5 +84,7 @@ def chosen_source(path: Path, arguments: argparse.Namespace, base: Source | None
         raise SettingsError(str(error)) from None
     given = {name: getattr(arguments, name) for name in ("scene", "axes", "stack", "level")}
     given = {name: value for name, value in given.items() if value is not None}
+    if names := as_channel_names(arguments.channel_names):
+        given["channel_names"] = names
     source = replace(base or Source(path), **given)
     return source.with_pixel_size(size) if size else source

@@ -11,11 +11,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from segapp.batch.finding import distinct, find_images
+from segapp.batch.arranging import find_sources, with_work_kept
+from segapp.batch.finding import OnlyInSubfolders
+from segapp.batch.proposing import proposals
 from segapp.cli.meter import showing_progress, tell
 from segapp.cli.options import chosen_layers, chosen_source, define_reading, define_settings
+from segapp.core.arrangement import Arrangement
+from segapp.core.derived import as_channel_names
 from segapp.core.errors import FileError, SettingsError
 from segapp.core.project import Entry, Project
+from segapp.core.source import Source
 from segapp.io import projects
 from segapp.io.masks import LOOKS_BLACK, WRITERS, looks_black
 
@@ -45,6 +50,16 @@ def define(parser: argparse.ArgumentParser) -> None:
         type=_at_least(128),
         metavar="PIXELS",
         help="work in tiles even if an image fits in memory",
+    )
+    group = parser.add_argument_group("the experiment")
+    group.add_argument("--subfolders", action="store_true", help="search folders below their top")
+    group.add_argument(
+        "--pattern",
+        help='what the parts of names mean, such as "{drug}/*_{well}_w{channel}". {channel}, {z} '
+        "and {t} join files into one image, any other {word} becomes a column, and * is any text",
+    )
+    group.add_argument(
+        "--conditions", type=Path, metavar="CSV", help="a sample sheet, by file or by well"
     )
     define_reading(parser)
     define_settings(parser)
@@ -88,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
     empty = [entry for entry, report in outcomes if report.status == "done" and not report.count]
     if empty:
         others = f" and {len(empty) - 1} more" if len(empty) > 1 else ""
-        print(f"No objects were found in {empty[0].source.path.name}{others}.")
+        print(f"No objects were found in {empty[0].source.name}{others}.")
     if counts["done"] and looks_black(options.suffix) and not arguments.figure:
         print(f"{LOOKS_BLACK} Fiji shows it in colour, and --figure adds a picture.")
     return int(bool(counts["failed"]) or not is_all_found)
@@ -96,19 +111,59 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _images(arguments: argparse.Namespace) -> tuple[Project, bool]:
     """A project of the inputs, and whether each of them led to some image."""
-    project, paths, is_all_found = chosen_layers(arguments, Project()), [], True
-    skipped: list[Path] = []
-    for name in arguments.inputs:
-        try:
-            paths += find_images([name], on_skip=skipped.append)
-        except FileError as error:
-            tell(str(error))
-            is_all_found = False
-    if skipped:
-        others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-        tell(f"Skipped as outputs of other images: {skipped[0]}{others}. Name a file to use it.")
-    entries = tuple(Entry(chosen_source(path, arguments)) for path in distinct(paths))
-    return replace(project, entries=entries), is_all_found
+    project, faults = chosen_layers(arguments, Project()), []
+
+    def on_fault(error: FileError) -> None:
+        faults.append(error)
+        tell(f"{error} Add --subfolders." if isinstance(error, OnlyInSubfolders) else str(error))
+
+    arrangement = _chosen_arrangement(arguments, Arrangement(tuple(arguments.inputs)))
+    sources = find_sources(arrangement, tell, on_fault)
+    if not arrangement.pattern:
+        _hint_at_pattern([source.path for source in sources])
+    entries = tuple(Entry(chosen_source(source.path, arguments, source)) for source in sources)
+    project = replace(project, entries=entries, arrangement=arrangement)
+    return project.with_channel_names(as_channel_names(arguments.channel_names)), not faults
+
+
+def _chosen_arrangement(arguments: argparse.Namespace, base: Arrangement) -> Arrangement:
+    return replace(
+        base,
+        subfolders=arguments.subfolders or base.subfolders,
+        pattern=base.pattern if arguments.pattern is None else arguments.pattern,
+        sheet=arguments.conditions or base.sheet,
+    )
+
+
+def _hint_at_pattern(paths: list[Path]) -> None:
+    if joining := next((pattern for pattern in proposals(paths) if pattern.stacking), None):
+        parts = {"channel": "channels", "t": "time points", "z": "planes"}
+        what = " and ".join(parts[field] for field in joining.stacking)
+        tell(
+            f"Each file is taken as an image. If they are the {what} of fewer images, add "
+            f'--pattern "{joining.text}".'
+        )
+
+
+def _rearranged(project: Project, arguments: argparse.Namespace) -> Project:
+    before = project.arrangement_of_images()
+    arrangement, entries = _chosen_arrangement(arguments, before), project.entries
+    if replace(arrangement, sheet=before.sheet) != before:
+        entries, lost = with_work_kept(find_sources(arrangement, tell), entries)
+        if lost:
+            raise _does_not_fit(lost[0].source)
+    old, project = project.channel_names, replace(project, entries=entries, arrangement=arrangement)
+    names = as_channel_names(arguments.channel_names) or old
+    # A recipe's layers already go by the names that come with them.
+    is_renamed = len(old) == len(names) and not arguments.settings
+    return project.with_channel_names(names, old=old if is_renamed else ())
+
+
+def _does_not_fit(source: Source) -> SettingsError:
+    return SettingsError(
+        f"The work on {source.name} does not fit the image as these flags would read it. Leave "
+        "them out, or give the images in place of the project."
+    )
 
 
 def _project(arguments: argparse.Namespace) -> Project:
@@ -116,6 +171,7 @@ def _project(arguments: argparse.Namespace) -> Project:
     if len(arguments.inputs) > 1:
         raise SettingsError("A project must be the only input.")
     project = chosen_layers(arguments, projects.load_project(arguments.inputs[0]))
+    project = _rearranged(project, arguments)
     entries = project.entries
     if (scene := arguments.scene) is not None:
         bare = {
@@ -128,10 +184,7 @@ def _project(arguments: argparse.Namespace) -> Project:
         source = chosen_source(entry.source.path, arguments, entry.source)
         reread.append(new := entry.read_as(source))
         if len(new.set_aside) > len(entry.set_aside) or (entry.approved and not new.approved):
-            raise SettingsError(
-                f"The work on {source.path.name} does not fit the image as these flags would read "
-                "it. Leave them out, or give the images in place of the project."
-            )
+            raise _does_not_fit(source)
     return replace(project, entries=tuple(reread))
 
 

@@ -6,8 +6,33 @@ from functools import reduce
 import numpy as np
 
 from segapp.core.arrays import Array
-from segapp.core.errors import ImageError
+from segapp.core.errors import ImageError, SettingsError
 from segapp.core.image import Image, Level, Stack
+
+_LONGEST_NAME = 60
+
+
+def as_channel_names(names: object) -> tuple[str, ...]:
+    """Accept a list, or one text with commas. An empty name leaves that channel's own."""
+    listed = names.split(",") if isinstance(names, str) else () if names is None else names
+    if not isinstance(listed, list | tuple) or not all(isinstance(name, str) for name in listed):
+        raise SettingsError(f'Channel names are a list such as ["DAPI", "GFP"], not {names!r}.')
+    stripped = tuple(name.strip() for name in listed)
+    for name in filter(None, stripped):
+        # Each of these would mean something else in the setting `channels`.
+        is_taken = name.isdecimal() or name.lower() == "all" or "," in name
+        if is_taken or len(name) > _LONGEST_NAME or not name.isprintable():
+            raise SettingsError(
+                f"A channel cannot be called {name[:80]!r}. Use up to {_LONGEST_NAME} characters "
+                "without a comma, and neither a bare number nor 'all'."
+            )
+    return stripped if any(stripped) else ()
+
+
+def with_channel_names(image: Image, names: tuple[str, ...]) -> Image:
+    if names == image.stored.given_names:
+        return image
+    return Image(replace(image.stored, given_names=names), image.path, image.scene)
 
 
 def at_level(image: Image, level: int) -> Image:

@@ -70,6 +70,11 @@ class Scene:
     """Of the file's levels that are passed over."""
     planes_per_time: int = 1
     """Above 1 where T counts the planes of stacks that are segmented one by one."""
+    files: tuple[Path, ...] = ()
+    """Those that it is joined from, if several."""
+    title: str = ""
+    given_names: tuple[str, ...] = ()
+    """The user's for the channels. They go before the file's, and before red, green and blue."""
 
     def noting(self, note: str) -> "Scene":
         return replace(self, notes=(*self.notes, note))
@@ -86,6 +91,8 @@ class Image:
         Micrometres along Z, Y and X; None where the image is not calibrated.
     axes
         The stored axes that are longer than 1, in their order.
+    channel_names
+        Those that were given, or else the file's.
     notes
         What had to be assumed, as sentences for the user.
 
@@ -103,7 +110,9 @@ class Image:
         axes: str | None = None,
         pixel_size_um: PixelSize | None = None,
     ) -> None:
-        self.path, self.scene, self.name = path, scene, path.name if path else "the array"
+        self.path, self.scene = path, scene
+        self.name = stored.title or (path.name if path else "the array")
+        self.paths = stored.files or ((path,) if path else ())
         stored = self._name_axes(_without_single_axes(stored), axes)
         self.planes_per_time = stored.planes_per_time
         self.stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
@@ -121,7 +130,9 @@ class Image:
         z, y, x = map(_calibration, stored.pixel_size_um)
         self.pixel_size_um = {"Z": z if self.sizes["Z"] > 1 else None, "Y": y or x, "X": x or y}
         self.scene_names = tuple(n or f"Scene {i}" for i, n in enumerate(stored.scene_names))
-        self.channel_names, self.channel_colours = _describe_channels(stored, self)
+        self.own_channel_names, self.channel_colours = _describe_channels(stored, self)
+        self.channel_names = _named(self, stored.given_names)
+        self.notes += _about_swapped_names(self)
 
     @property
     def n_scenes(self) -> int:
@@ -323,6 +334,34 @@ def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
 def _calibration(size: float | None) -> float | None:
     """Files write 0, NaN or 1e-19 m for unknown, and a step may be negative."""
     return abs(float(size)) if size is not None and 1e-7 < abs(size) < 1e9 else None
+
+
+def _named(image: Image, given: tuple[str, ...]) -> tuple[str, ...]:
+    own = image.own_channel_names
+    if not given:
+        return own
+    if len(given) != len(own):
+        raise ImageError(
+            f"The channel names ({', '.join(given)}) do not fit {image.name}: their number is "
+            f"{len(given)}, and that of its channels {len(own)}."
+        )
+    names = tuple(name or kept for name, kept in zip(given, own, strict=True))
+    folded = [name.casefold() for name in names]
+    for name in filter(None, given):
+        if folded.count(name.casefold()) > 1:
+            raise ImageError(f"Two channels of {image.name} would be called '{name}'.")
+    return names
+
+
+def _about_swapped_names(image: Image) -> tuple[str, ...]:
+    """Names from a recipe may have been given for files with another order of channels."""
+    own = [name.casefold() for name in image.own_channel_names]
+    return tuple(
+        f"Channel {c} is now called {name}, which is the file's name for channel "
+        f"{own.index(name.casefold())}. Check the order of the names."
+        for c, name in enumerate(image.channel_names)
+        if name.casefold() in own and name.casefold() != own[c]
+    )
 
 
 def _describe_channels(stored: Scene, image: Image) -> tuple[tuple[str, ...], tuple[Colour, ...]]:

@@ -1,10 +1,12 @@
 """A user's work as one immutable value. Undo is a stack of these."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from segapp.core.arrangement import Arrangement
 from segapp.core.arrays import Floats
 from segapp.core.edits import Edit, Outline
 from segapp.core.labels import PackedLabels
@@ -97,6 +99,11 @@ class Entry:
         returned = fitting.read_as(source)
         return replace(returned, fingerprint=self.fingerprint, set_aside=others)
 
+    def with_sources(self, **changes: Any) -> Self:
+        """With a change that moves no pixel, also in the work that is set aside."""
+        others = tuple(entry.with_sources(**changes) for entry in self.set_aside)
+        return replace(self, source=replace(self.source, **changes), set_aside=others)
+
     def renamed(self, layer: str, name: str | None) -> Self:
         """With a layer's work under another name, or for None without it."""
         work = {name if key == layer else key: value for key, value in self.work.items()}
@@ -136,10 +143,19 @@ class Project:
     """Taught models that no layer uses now."""
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Tells a results folder whose corrections it holds."""
+    arrangement: Arrangement = Arrangement()
+    channel_names: tuple[str, ...] = ()
+    """Given for all images. Each entry's source has them too."""
 
     def __post_init__(self) -> None:
         check_names([layer.name for layer in self.layers])
         in_order(self.layers)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it reads, and that nothing may overwrite."""
+        sheets = [self.arrangement.sheet] if self.arrangement.sheet else []
+        return [path for entry in self.entries for path in entry.source.paths] + sheets
 
     def layer(self, name: str) -> LayerSpec:
         return next(layer for layer in self.layers if layer.name == name)
@@ -168,6 +184,44 @@ class Project:
         return replace(
             self, layers=layers, entries=tuple(e.renamed(layer, name) for e in self.entries)
         )
+
+    def with_channel_names(
+        self, names: tuple[str, ...], own: Sequence[str] = (), old: Sequence[str] = ()
+    ) -> Self:
+        """Layers and gates that knew the channels by the names `old` follow them.
+
+        `own` are the files' names, which return where none is given.
+        """
+        given = names or ("",) * len(old)
+        new = [name or kept for name, kept in zip(given, own or old, strict=False)] if old else []
+
+        def follow(specs: tuple[LayerSpec, ...]) -> tuple[LayerSpec, ...]:
+            return tuple(spec.with_channels_renamed(old, new) for spec in specs)
+
+        project = replace(self, layers=follow(self.layers), channel_names=names)
+
+        def named(entry: Entry) -> Entry:
+            renamed = replace(
+                entry,
+                source=replace(entry.source, channel_names=names),
+                approved=follow(entry.approved),
+                set_aside=tuple(map(named, entry.set_aside)),
+            )
+            for before in self.layers_on(entry) if entry.work else ():
+                if before.saved:  # the pixels are the same, so it still holds
+                    inputs = project.layer_on(renamed, before.spec.name).inputs
+                    renamed = renamed.with_work(before.spec.name, saved_from=inputs)
+            return renamed
+
+        return replace(project, entries=tuple(map(named, self.entries)))
+
+    def arrangement_of_images(self) -> Arrangement:
+        """One that finds the images again, also if they have moved or it was never recorded."""
+        inputs, paths = self.arrangement.inputs, [p for e in self.entries for p in e.source.paths]
+        places = {place for path in paths for place in (path, *path.parents)}
+        if inputs and all(name in places or "*" in str(name) for name in inputs):
+            return self.arrangement
+        return replace(self.arrangement, inputs=tuple(dict.fromkeys(paths)))
 
     def without_layer(self, layer: str) -> Self:
         """Those that are made from it go with it."""

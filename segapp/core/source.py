@@ -1,11 +1,27 @@
 """Where an image is, and how it is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from segapp.core.image import Stack
 from segapp.core.volume import PixelSize
+
+
+@dataclass(frozen=True)
+class Group:
+    """Files that are one image: a file for each time point, plane and channel."""
+
+    paths: tuple[Path, ...]
+    """The channel changes fastest, and then the plane."""
+    shape: tuple[int, int, int]
+    """How many files there are along T, Z and C."""
+    channel_names: tuple[str, ...] = ()
+    """As the files' names give them."""
+
+    def __hash__(self) -> int:
+        return hash((self.paths[0], self.shape))  # a film may have thousands of files
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,25 @@ class Source:
     stack: Stack = "3d"
     level: int = 0
     """Which resolution of a pyramid is analysed."""
+    channel_names: tuple[str, ...] = ()
+    """In place of the file's. An empty one leaves that channel's name."""
+    group: Group | None = None
+    """If the image is joined from several files, of which `path` is the first."""
+    title: str = ""
+    """What the image is called, if not as its file is: `DMSO/A01_s1.tif`."""
+
+    @property
+    def name(self) -> str:
+        return self.title or self.path.name
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.group.paths if self.group else (self.path,)
+
+    def moved(self, place_of: Callable[[Path], Path]) -> Self:
+        """With each of its files at another path."""
+        paths = tuple(map(place_of, self.paths))
+        return replace(self, path=paths[0], group=self.group and replace(self.group, paths=paths))
 
     def with_pixel_size(self, size: PixelSize) -> Self:
         """A size that is given for Y and X alone leaves the Z step."""
@@ -28,7 +63,8 @@ class Source:
     @property
     def grid(self) -> tuple[object, ...]:
         """What decides which pixel is where. Corrections fit only the grid they were made on."""
-        return self.scene, self.axes, self.stack, self.level
+        grid = self.scene, self.axes, self.stack, self.level
+        return (*grid, self.group.shape) if self.group else grid
 
     @property
     def proportions(self) -> tuple[float | None, float]:

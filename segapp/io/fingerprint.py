@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -20,9 +20,9 @@ _WORTH_REMEMBERING = 1 << 20  # bytes; less is hashed as quickly as it is looked
 _SETTLED = 2  # seconds; some disks give a second change within this time the same stamp
 
 
-def image_fingerprint(path: Path) -> str:
-    """Of all the bytes of an image: its file, all files of its set, or all of its Zarr."""
-    return _fingerprint(_root(path), _image_files(path))
+def image_fingerprint(*paths: Path) -> str:
+    """Of all the bytes of an image: its file, all files of its set or group, or its Zarr."""
+    return _fingerprint(_root(paths[0]), _image_files(paths))
 
 
 def fingerprint(path: Path) -> str:
@@ -31,18 +31,18 @@ def fingerprint(path: Path) -> str:
         return _fingerprint(path, _files_under(path))
 
 
-def is_quick(path: Path) -> bool:
+def is_quick(*paths: Path) -> bool:
     """Whether an image's fingerprint is known, or takes but a moment."""
-    with reading(path):
-        files = _image_files(path)
+    with reading(paths[0]):
+        files = _image_files(paths)
         size = sum(file.stat().st_size for file in files)
-        return size < 256 << 20 or _recalled(_root(path), _stamp(files)) is not None
+        return size < 256 << 20 or _recalled(_root(paths[0]), _stamp(files)) is not None
 
 
-def matches(path: Path, expected: str) -> bool:
+def matches(paths: Sequence[Path], expected: str) -> bool:
     """Whether an image has a fingerprint, which may be one of format 1."""
-    found = format_1_fingerprint if is_format_1(expected) else image_fingerprint
-    return found(path) == expected
+    found = format_1_fingerprint(paths[0]) if is_format_1(expected) else image_fingerprint(*paths)
+    return found == expected
 
 
 def is_format_1(known: str) -> bool:
@@ -53,9 +53,10 @@ def _root(path: Path) -> Path:
     return path.parent if path.name in ZARR_MARKERS else path
 
 
-def _image_files(path: Path) -> list[Path]:
-    with reading(path):
-        return [file for member in files_of(_root(path)) for file in _files_under(member)]
+def _image_files(paths: Sequence[Path]) -> list[Path]:
+    with reading(paths[0]):
+        members = paths if len(paths) > 1 else files_of(_root(paths[0]))
+        return [file for member in members for file in _files_under(member)]
 
 
 def _files_under(path: Path) -> list[Path]:

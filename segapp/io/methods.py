@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from segapp.core.derived import as_channel_names
 from segapp.core.errors import SettingsError, suggestion
 from segapp.core.gates import gates_from
 from segapp.core.layer import DEFAULT_NAME, LayerSpec
@@ -14,7 +15,7 @@ from segapp.core.model import Model
 from segapp.core.relations import check_sources
 from segapp.core.settings import FIELDS, Settings
 from segapp.io.models import PRESETS, SUFFIX, digest, load_model, preset, preset_name, save_model
-from segapp.io.recipe import Recipe, by_layer, read_recipe, recipe_text, write_recipe
+from segapp.io.recipe import CHANNEL_NAMES, Recipe, by_layer, read_recipe, recipe_text, write_recipe
 from segapp.io.sources import read_sources, written_sources
 
 PathLike = str | os.PathLike[str]
@@ -57,6 +58,15 @@ def load_layers(
                 )
         check_sources(layers)
     return tuple(layers)
+
+
+def load_channel_names(method: Settings | Mapping[str, Any] | PathLike | None) -> tuple[str, ...]:
+    """Those that a recipe gives the channels, once `load_layers` has taken it."""
+    if isinstance(method, str | os.PathLike):
+        if method in PRESETS or Path(method).suffix.lower() == SUFFIX:
+            return ()
+        method = read_recipe(Path(method))
+    return as_channel_names(method.get(CHANNEL_NAMES)) if isinstance(method, Mapping) else ()
 
 
 def load_method(
@@ -107,12 +117,17 @@ def check_mode(spec: LayerSpec) -> None:
         )
 
 
-def save_method(path: Path, layers: Sequence[LayerSpec], keep: Iterable[Path | None] = ()) -> None:
+def save_method(
+    path: Path,
+    layers: Sequence[LayerSpec],
+    keep: Iterable[Path | None] = (),
+    channel_names: Sequence[str] = (),
+) -> None:
     """Write a recipe, and beside it the models that it names unless they are presets."""
     for name, model in model_files(layers).items():
         if not path.with_name(name).exists():  # the name follows from the contents
             save_model(path.with_name(name), model)
-    write_recipe(path, as_recipe(layers), keep)
+    write_recipe(path, as_recipe(layers), keep, channel_names)
 
 
 def model_files(layers: Sequence[LayerSpec]) -> dict[str, Model]:
@@ -134,8 +149,8 @@ def _as_table(layer: LayerSpec) -> dict[str, Any]:
     return written_sources(layer) | values | ({"gates": gates} if gates else {})
 
 
-def method_record(layers: Sequence[LayerSpec]) -> str:
-    return recipe_text(as_recipe(layers))
+def method_record(layers: Sequence[LayerSpec], channel_names: Sequence[str] = ()) -> str:
+    return recipe_text(as_recipe(layers), channel_names)
 
 
 def _model_name(model: Model) -> str:

@@ -6,14 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Literal
 
 from segapp.core.arrays import Array
-from segapp.core.derived import at_level, flattened
-from segapp.core.errors import FileError, SegappError
+from segapp.core.derived import as_channel_names, at_level, flattened
+from segapp.core.errors import FileError, ImageError, SegappError
 from segapp.core.image import Image, Level, Scene, Stack
 from segapp.core.progress import Cancelled
-from segapp.core.source import Source
+from segapp.core.source import Group, Source
 from segapp.io.arrays import as_pixel_size
+from segapp.io.readers.joined import joined
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,23 @@ ZARR_MARKERS = "zarr.json", ".zgroup", ".zattrs"
 
 
 def open_image(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     scene: int = 0,
     axes: str | None = None,
     pixel_size_um: float | Sequence[float] | None = None,
     stack: Stack = "3d",
     level: int = 0,
+    *,
+    channel_names: Sequence[str] | None = None,
+    along: Literal["C", "Z", "T"] = "C",
 ) -> Image:
     """Open a microscope file. Only its description is read until pixels are asked for.
 
     Parameters
     ----------
-    path : path
-        Of a file, of any file of a set, or of an OME-Zarr's folder.
+    path : path or list of paths
+        Of a file, of any file of a set, or of an OME-Zarr's folder. The files of a list are
+        joined into one image, in their order.
     scene : int
         Which image of a file that holds several, counted from 0.
     axes : str, optional
@@ -66,6 +72,10 @@ def open_image(
         "planes" makes each plane of a Z-stack a frame; "projection" takes the maximum along Z.
     level : int
         Which resolution of a pyramid counts as the image; 0 is the finest.
+    channel_names : list of str, optional
+        One for each channel, in place of the file's.
+    along : {"C", "Z", "T"}
+        Whether the files of a list are channels, planes or time points.
 
     Returns
     -------
@@ -76,14 +86,41 @@ def open_image(
     >>> segapp.open_image("sample_images/drawn_spheres.tif").sizes
     {'T': 1, 'C': 1, 'Z': 24, 'Y': 128, 'X': 128}
     """
-    return open_source(Source(Path(path), scene, axes, as_pixel_size(pixel_size_um), stack, level))
+    paths = (Path(path),) if isinstance(path, str | os.PathLike) else tuple(map(Path, path))
+    if not paths:
+        raise FileError("The list of files is empty.")
+    if along not in ("C", "Z", "T"):
+        raise ImageError(f"Files are joined along 'C', 'Z' or 'T', not {along!r}.")
+    t, z, c = (len(paths) if axis == along else 1 for axis in "TZC")
+    group = Group(paths, (t, z, c)) if len(paths) > 1 else None
+    size, names = as_pixel_size(pixel_size_um), as_channel_names(channel_names)
+    return open_source(Source(paths[0], scene, axes, size, stack, level, names, group))
 
 
 def open_source(source: Source) -> Image:
     path = source.path.parent if source.path.name in ZARR_MARKERS else source.path
-    stored = read_scene(path, source.scene)
+    stored = _read_group(source) if source.group else read_scene(path, source.scene)
+    stored = replace(stored, title=source.title, given_names=source.channel_names)
     image = Image(stored, path, source.scene, source.axes, source.pixel_size_um)
     return flattened(at_level(image, source.level), source.stack)
+
+
+def _read_group(source: Source) -> Scene:
+    assert source.group
+    check_members(source)
+    first, second = source.paths[:2]
+    if second != first and second in files_of(first):
+        raise FileError(
+            f"{first} and {second.name} are already one image by their own description. Open "
+            "either alone, without joining them."
+        )
+    return joined(source.group, lambda path: open_source(Source(path, source.scene)))
+
+
+def check_members(source: Source) -> None:
+    if source.group and (missing := [path for path in source.paths if not path.exists()]):
+        others = f" So are {len(missing) - 1} more." if len(missing) > 1 else ""
+        raise FileError(f"{missing[0]} is missing, and is part of the image {source.name}.{others}")
 
 
 def read_scene(path: Path, scene: int = 0, as_labels: bool = False) -> Scene:

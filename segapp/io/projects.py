@@ -6,6 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
+from segapp.core.arrangement import Arrangement
+from segapp.core.derived import as_channel_names
 from segapp.core.edits import UNTOUCHED, Edit, Outline
 from segapp.core.gates import gates_from
 from segapp.core.labels import PackedLabels
@@ -14,7 +16,7 @@ from segapp.core.model import Model
 from segapp.core.project import Entry, Project, SavedMask
 from segapp.core.relations import in_order
 from segapp.core.settings import Mode, Settings
-from segapp.core.source import Source
+from segapp.core.source import Group, Source
 from segapp.io.archive import Arrays, Kind, read_archive, write_archive
 from segapp.io.migrations import pack_labels, project_1_to_2
 from segapp.io.models import pack_model, unpack_model
@@ -28,7 +30,7 @@ def save_project(path: Path, project: Project) -> None:
     def describe(arrays: Arrays) -> dict[str, Any]:
         return _Packer(project, path.absolute().parent, arrays).content()
 
-    write_archive(path, _PROJECT, describe, [entry.source.path for entry in project.entries])
+    write_archive(path, _PROJECT, describe, project.files)
 
 
 def load_project(path: Path) -> Project:
@@ -49,6 +51,12 @@ class _Packer:
             "layers": [self._layer(layer) for layer in project.layers],
             "spare_models": [self._model(model) for model in project.spare_models],
             "images": [self._entry(entry) for entry in project.entries],
+            "channel_names": project.channel_names,
+            "arrangement": {
+                **vars(arrangement := project.arrangement),
+                "inputs": [self._place(name) for name in arrangement.inputs],
+                "sheet": arrangement.sheet and self._place(arrangement.sheet),
+            },
         }
         return content | {"models": [pack_model(model, self._arrays) for model in self._models]}
 
@@ -65,14 +73,21 @@ class _Packer:
             "gates": {gate.name: gate.as_dict() for gate in layer.gates},
         }
 
-    def _entry(self, entry: Entry) -> dict[str, Any]:
-        path, folder = entry.source.path.absolute(), self._folder
+    def _place(self, path: Path) -> dict[str, str]:
+        path, folder = path.absolute(), self._folder
         # Windows has no relative path from one drive to another.
         relative = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
         return {
-            **asdict(entry.source),
             "path": relative.as_posix(),
             **({"last_seen": path.as_posix()} if ".." in relative.parts else {}),
+        }
+
+    def _entry(self, entry: Entry) -> dict[str, Any]:
+        source, group = entry.source, entry.source.group
+        return {
+            **vars(source),
+            **self._place(source.path),
+            "group": group and {**vars(group), "paths": list(map(self._place, group.paths))},
             "fingerprint": entry.fingerprint,
             "area": [asdict(outline) for outline in entry.area],
             "approved": [self._layer(layer) for layer in entry.approved],
@@ -114,6 +129,8 @@ class _Unpacker:
             layers=tuple(map(self._layer, content["layers"])),
             spare_models=tuple(self._models[index] for index in content["spare_models"]),
             identity=str(content["identity"]),
+            arrangement=self._arrangement(content.get("arrangement", {})),
+            channel_names=as_channel_names(content.get("channel_names")),
         )
         if not content["images"]:
             raise ValueError("it names no image")
@@ -132,15 +149,44 @@ class _Unpacker:
             gates_from(layer.get("gates", {})),
         )
 
+    def _path(self, place: dict[str, Any]) -> Path:
+        path = Path(os.path.normpath(self._folder / place["path"]))
+        if not path.exists() and Path(place.get("last_seen", path)).exists():
+            return Path(place["last_seen"])  # the project has moved
+        return path
+
+    def _arrangement(self, stored: dict[str, Any]) -> Arrangement:
+        return Arrangement(
+            tuple(map(self._path, stored.get("inputs", ()))),
+            bool(stored.get("subfolders")),
+            str(stored.get("pattern", "")),
+            self._path(stored["sheet"]) if stored.get("sheet") else None,
+        )
+
+    def _group(self, stored: dict[str, Any]) -> Group:
+        t, z, c = map(int, stored["shape"])
+        paths, names = tuple(map(self._path, stored["paths"])), stored["channel_names"]
+        if min(t, z, c) < 1 or not 1 < len(paths) == t * z * c or len(names) not in (0, c):
+            raise ValueError("a group of files is malformed")
+        return Group(paths, (t, z, c), tuple(map(str, names)))
+
+    def _source(self, image: dict[str, Any]) -> Source:
+        group = self._group(image["group"]) if image.get("group") else None
+        return Source(
+            group.paths[0] if group else self._path(image),
+            int(image["scene"]),
+            image["axes"],
+            image["pixel_size_um"] and tuple(image["pixel_size_um"]),
+            image["stack"],
+            int(image["level"]),
+            as_channel_names(image.get("channel_names")),
+            group,
+            str(image.get("title", "")),
+        )
+
     def _entry(self, image: dict[str, Any]) -> Entry:
-        path = Path(os.path.normpath(self._folder / image["path"]))
-        if not path.exists() and Path(image.get("last_seen", path)).exists():
-            path = Path(image["last_seen"])  # the project has moved
-        size = image["pixel_size_um"] and tuple(image["pixel_size_um"])
         entry = Entry(
-            Source(
-                path, int(image["scene"]), image["axes"], size, image["stack"], int(image["level"])
-            ),
+            self._source(image),
             str(image["fingerprint"]),
             tuple(
                 Outline(tuple((float(y), float(x)) for y, x in o["points"]), bool(o["include"]))

@@ -1,12 +1,13 @@
 """Recipes as TOML files. Format 1 has the settings of one layer, and format 2 named layers."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from segapp.core.derived import as_channel_names
 from segapp.core.errors import FileError, SettingsError
 from segapp.core.layer import DEFAULT_NAME, check_names
 from segapp.core.version import __version__
@@ -14,6 +15,7 @@ from segapp.io.atomic import writing
 from segapp.io.opening import reading
 
 FORMAT = 2
+CHANNEL_NAMES = "channel_names"
 VERSION_LINE = f"# Made by segapp {__version__}\n"
 _LARGEST = 1 << 20
 
@@ -21,16 +23,22 @@ Recipe = dict[str, dict[str, Any]]
 """Each layer's settings by its name, with any `model`: a preset, or a file beside the recipe."""
 
 
-def recipe_text(recipe: Recipe) -> str:
+def recipe_text(recipe: Recipe, channel_names: Sequence[str] = ()) -> str:
     """This is also how exports record what made them. It has the lowest format that will do."""
+    if channel_names:
+        named = {"format": FORMAT, CHANNEL_NAMES: list(channel_names)}
+        body = recipe[DEFAULT_NAME] if list(recipe) == [DEFAULT_NAME] else {"layers": recipe}
+        return VERSION_LINE + tomli_w.dumps(named | body)
     if list(recipe) == [DEFAULT_NAME]:
         return VERSION_LINE + tomli_w.dumps({"format": 1, **recipe[DEFAULT_NAME]})
     return VERSION_LINE + tomli_w.dumps({"format": FORMAT, "layers": recipe})
 
 
-def write_recipe(path: Path, recipe: Recipe, keep: Iterable[Path | None] = ()) -> None:
+def write_recipe(
+    path: Path, recipe: Recipe, keep: Iterable[Path | None] = (), channel_names: Sequence[str] = ()
+) -> None:
     with writing(path, keep) as draft:
-        draft.write_text(recipe_text(recipe), "utf-8")
+        draft.write_text(recipe_text(recipe, channel_names), "utf-8")
 
 
 def read_recipe(path: Path) -> dict[str, Any]:
@@ -61,6 +69,7 @@ def by_layer(values: Mapping[str, Any], origin: object) -> Recipe:
         raise FileError(
             f"{origin} is a recipe for a newer segapp than {__version__}. Upgrade segapp."
         )
+    as_channel_names(shared.pop(CHANNEL_NAMES, None))
     layers = shared.pop("layers", {DEFAULT_NAME: {}})
     if not isinstance(layers, Mapping) or not all(isinstance(v, Mapping) for v in layers.values()):
         raise SettingsError("Each layer is a table with a name, which begins [layers.nuclei].")

@@ -2,19 +2,20 @@
 
 import os
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_state_path
 
-from segapp.batch.finding import find_images
+from segapp.core.arrangement import Arrangement
 from segapp.core.errors import FileError
 from segapp.core.project import Entry, Project
-from segapp.core.source import Source
 from segapp.io import projects
 from segapp.io.atomic import make_folder
 from segapp.io.fingerprint import fingerprint
 from segapp.io.models import preset_name
+from segapp.workspace.arranging import Found, look_into, names_fit
 from segapp.workspace.events import Event
 from segapp.workspace.masks import with_masks
 from segapp.workspace.workspace import Workspace
@@ -40,6 +41,8 @@ class Document:
         self.path: Path | None = None
         self.backup = state_folder() / "recovery" / f"{uuid.uuid4().hex}{projects.SUFFIX}"
         self.changed: Event[[]] = Event()
+        self.offered: Event[[Arrangement, tuple[str, ...], Project | None]] = Event()
+        """With an arrangement and channel names to propose, and the project if none has begun."""
         self._saved: object = None
         self._on_disk: dict[Path, str] = {}
         """The fingerprint of each file as this window last read or wrote it."""
@@ -63,19 +66,35 @@ class Document:
 
     def open_images(self, names: list[Path], method: Project) -> None:
         """Begin a project of files and folders, with the layers and models of `method`."""
-        skipped: list[Path] = []
+        inputs, given = tuple(name.absolute() for name in names), method.channel_names
+        is_recipe = not method.entries
+        bare = Project((), method.layers, method.spare_models, arrangement=Arrangement(inputs))
 
-        def gather() -> Project:
-            paths = find_images(names, on_skip=skipped.append)
-            entries = tuple(Entry(Source(path.absolute())) for path in paths)
-            return Project(entries, method.layers, method.spare_models)
+        def gather() -> tuple[Found, bool]:
+            found = look_into(inputs)
+            return found, bool(given and found.sources) and names_fit(
+                given, found.sources[0], is_recipe
+            )
 
-        def begin(project: Project) -> None:
-            self.begin(project, None)
-            if skipped:
-                others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-                note = f"Skipped as outputs of other images: {skipped[0].name}{others}."
-                self._workspace.informed.emit(note)
+        def begin(gathered: tuple[Found, bool]) -> None:
+            found, is_named = gathered
+            notes, wanted = found.notes, given if is_named or is_recipe else ()
+            if is_named and not is_recipe:
+                notes = [*notes, f"The channels are named as before: {', '.join(given)}."]
+            project = replace(bare, entries=tuple(map(Entry, found.sources)))
+            # A recipe's names that do not fit are an error, unless joined files may fit them.
+            project = project.with_channel_names(() if found.offer and not is_named else wanted)
+
+            def tell() -> None:
+                if notes:
+                    self._workspace.informed.emit(" ".join(notes))
+                if found.offer:
+                    self.offered.emit(found.offer, wanted, None if found.sources else bare)
+
+            if found.sources:
+                self.begin(project, None, then=tell)
+            else:
+                tell()
 
         self._workspace.loading.submit("Looking for images", gather, begin)
 
@@ -89,13 +108,20 @@ class Document:
 
         self._workspace.loading.submit(f"Opening {path.name}", load, begin)
 
-    def begin(self, project: Project, path: Path | None, stale: Path | None = None) -> None:
+    def begin(
+        self,
+        project: Project,
+        path: Path | None,
+        stale: Path | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
         def adopt() -> None:
             self.path, self._saved, self.awaited = path, _work(self._workspace.project), None
             self.discard_backup()
             if stale:
                 stale.replace(self.backup)
             self.changed.emit()
+            then()
 
         self.awaited = project, path, stale
         self._workspace.start(project, adopt)

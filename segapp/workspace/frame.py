@@ -15,7 +15,7 @@ from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
 from segapp.engine.pixels.scaling import find_range
 from segapp.io.fingerprint import is_quick
-from segapp.io.opening import open_source
+from segapp.io.opening import check_members, open_source
 from segapp.io.verifying import verify
 from segapp.render.display import ChannelDisplay, automatic_displays, sample_values
 
@@ -97,7 +97,9 @@ def load_frame(
     if previous:
         fingerprint, image = previous.fingerprint, previous.image
     else:
-        fingerprint = verify(entry) if entry.fingerprint or is_quick(source.path) else ""
+        if not entry.fingerprint:
+            check_members(source)
+        fingerprint = verify(entry) if entry.fingerprint or is_quick(*source.paths) else ""
         image = open_source(source)
     t, region = min(t, image.sizes["T"] - 1), (range(image.sizes["Y"]), range(image.sizes["X"]))
     frame = Frame(image, t, entry.area, source=source)

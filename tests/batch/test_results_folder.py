@@ -192,7 +192,7 @@ def test_a_change_to_any_byte_is_seen_though_the_date_is_restored(tmp_path, monk
         file.write(b"1")
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert fingerprint.image_fingerprint(path) != before
-    assert fingerprint.matches(path, old)
+    assert fingerprint.matches([path], old)
 
 
 def test_every_chunk_of_a_zarr_counts(tmp_path, capsys):

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QTimer
 from PySide6.QtWidgets import QMessageBox
 
-from segapp.core.layer import LayerSpec
 from segapp.core.project import Project
+from segapp.gui.commands.arranging import ArrangeCommands
 from segapp.gui.commands.dialogs import IMAGE_PATTERNS, Dialogs, remember
 from segapp.gui.widgets import Answer, ask
 from segapp.io import models, projects
 from segapp.io.atomic import make_folder
-from segapp.io.methods import load_layers
+from segapp.io.methods import load_channel_names, load_layers
 from segapp.io.samples import sample_images
 from segapp.io.verifying import ChangedImage, MissingImage, accepting_change, relocated
+from segapp.workspace.channel_names import adopt_named_recipe
 from segapp.workspace.document import ChangedProject, Document
 from segapp.workspace.workspace import Workspace
 
@@ -29,6 +29,8 @@ class FileCommands:
     def __init__(self, dialogs: Dialogs, workspace: Workspace) -> None:
         self._dialogs, self._workspace = dialogs, workspace
         self.document = Document(workspace)
+        self.arranging = ArrangeCommands(dialogs, workspace, lambda p: self.document.begin(p, None))
+        self.document.offered.connect(self.arranging.offer)
         self._asked_for: Path | None = None
         self._after_saving: Callable[[], object] | None = None
         # The lock tells other windows that this backup's owner is alive.
@@ -60,13 +62,15 @@ class FileCommands:
     def open_with(self, name: Path | str, *paths: Path) -> None:
         """Take up a recipe, a model or a preset, and open any images with it."""
 
-        def use(layers: tuple[LayerSpec, ...]) -> None:
-            if paths:
-                self.open(*paths, method=Project(layers=layers))
-            else:
-                self._workspace.adopt_recipe(layers)
+        def load() -> Project:
+            return Project(layers=load_layers(name), channel_names=load_channel_names(name))
 
-        load = partial(load_layers, name)
+        def use(method: Project) -> None:
+            if paths:
+                self.open(*paths, method=method)
+            else:
+                adopt_named_recipe(self._workspace, method)
+
         self._workspace.loading.submit(f"Loading {Path(name).name}", load, use)
 
     def open_sample(self, name: str) -> None:

@@ -6,7 +6,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListView, QWidget
 
-from segapp.gui.commands.command import Actions, button_for
+from segapp.batch.arranging import some_of
+from segapp.gui.commands.arranging import HELP, ArrangeCommands
+from segapp.gui.commands.command import Actions, Command, button_for
+from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.widgets import as_image, column, row, tip
 from segapp.workspace.review import THUMBNAIL, Review
 from segapp.workspace.workspace import Workspace
@@ -31,9 +34,10 @@ class _Model(QAbstractListModel):
         entry = entries[self.order[index.row()]]
         source = entry.source
         if role == _ROLE.DisplayRole:
-            return f"{self._review.title(source)}\n{self._review.status(entry)}"
+            title = self._review.title(source).replace(source.path.name, source.name, 1)
+            return f"{title}\n{self._review.status(entry)}"
         if role == _ROLE.ToolTipRole:
-            return tip(f"{source.path}\n{self._review.message(entry)}".strip())
+            return tip(f"{some_of(source.paths)}\n{self._review.message(entry)}".strip())
         if role == _ROLE.DecorationRole:
             pixmap, pixels = QPixmap(THUMBNAIL, THUMBNAIL), self._review.thumbnail(source)
             pixmap.fill(Qt.GlobalColor.darkGray)
@@ -60,7 +64,11 @@ class ImageList(QWidget):
         self.run = button_for(actions.named("Run all images"), "Run all…")
         self.approve = button_for(actions.named("Approve image"), "Approve")
         self.reopen = button_for(actions.named("Reopen image"), "Reopen")
-        self.setLayout(column(self.view, row(self.run, None, self.approve, self.reopen, margin=4)))
+        arranging = ArrangeCommands(Dialogs(self, workspace), workspace)
+        self.commands = [Command("Arra&nge images…", arranging.arrange, help=HELP)]
+        self.arrange = button_for(actions.of(self.commands[0]), "Arrange…")
+        buttons = row(self.arrange, self.run, None, self.approve, self.reopen, margin=4)
+        self.setLayout(column(self.view, buttons))
         self.view.selectionModel().currentChanged.connect(self._go)
         self._is_updating = False
         self._selected_for: object = None

@@ -1,6 +1,8 @@
-"""How the file is read (scene, axes, pixel size) and how its channels are displayed."""
+"""How the file is read (scene, axes, pixel size), and how its channels are named and shown."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -16,11 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from segapp.core.errors import SegappError
+from segapp.gui.commands.arranging import HELP, ArrangeCommands
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.panels.contrast import ContrastBar
 from segapp.gui.widgets import button, column, label, row, swatch, tip
 from segapp.io.arrays import as_pixel_size
 from segapp.workspace.calibration import Along, Calibration
+from segapp.workspace.channel_names import ChannelNames
 from segapp.workspace.outcome import counted
 from segapp.workspace.workspace import Workspace
 
@@ -31,7 +35,7 @@ class ImagePanel(QWidget):
     def __init__(self, workspace: Workspace, dialogs: Dialogs) -> None:
         super().__init__()
         self._workspace, self._dialogs = workspace, dialogs
-        self._calibration = Calibration(workspace)
+        self._calibration, self._naming = Calibration(workspace), ChannelNames(workspace)
         self._summary, self._notes = label(wrap=True), label(wrap=True, faint=True)
         self.scenes, self.axes = QComboBox(), QLineEdit()
         self.scenes.setSizeAdjustPolicy(
@@ -49,6 +53,12 @@ class ImagePanel(QWidget):
             self.stacks.addItem(text, value)
         self.stacks.setToolTip(tip("How the planes of a Z-stack are segmented.\n--stack"))
         self.levels.setToolTip(tip("The resolution that is segmented and exported.\n--level"))
+        self.names = QLineEdit()
+        self.names.setToolTip(
+            tip("With commas, for all images. Leave empty to use the files'.\n--channel-names")
+        )
+        self.names.editingFinished.connect(self._read_names)
+        self.arrange = button("Arrange images…", ArrangeCommands(dialogs, workspace).arrange, HELP)
         self._form = QFormLayout()
         self._form.addRow("Scene", self.scenes)
         self._form.addRow("Axes", self.axes)
@@ -56,6 +66,8 @@ class ImagePanel(QWidget):
         self._form.addRow("Resolution", self.levels)
         self._form.addRow("Pixel size (µm)", self.pixel_size)
         self._form.addRow("Z step (µm)", self.z_step)
+        self._form.addRow("Channel names", self.names)
+        self._form.addRow("Files", self.arrange)
         self.channels, self.contrast = QListWidget(), ContrastBar()
         self.channels.setAccessibleName("Displayed channels")
         buttons = row(button("Colour…", self._choose_colour), button("Auto contrast", self._reset))
@@ -67,7 +79,7 @@ class ImagePanel(QWidget):
         self.levels.activated.connect(lambda level: workspace.reread(level=level))
         self.axes.editingFinished.connect(self._read_axes)
         self.channels.currentRowChanged.connect(self._show_contrast)
-        self.channels.itemChanged.connect(self._read_visibility)
+        self.channels.itemChanged.connect(self._read_item)
         self.contrast.edited.connect(self._set_contrast)
         workspace.frame_changed.connect(self._show)
 
@@ -103,11 +115,16 @@ class ImagePanel(QWidget):
             size = image.pixel_size_um[axis]
             if not box.isModified():  # the user may have gone on to type here
                 box.setText(f"{size:.6g}" if size else "")
+        self.names.setPlaceholderText(", ".join(image.own_channel_names))
+        if not self.names.isModified():
+            self.names.setText(", ".join(source.channel_names))
         current = min(max(self.channels.currentRow(), 0), image.sizes["C"] - 1)
         with QSignalBlocker(self.channels):
             self.channels.clear()
             for name, display in zip(image.channel_names, self._workspace.displays, strict=True):
                 item = QListWidgetItem(swatch(display.colour), name, self.channels)
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setToolTip(tip("Double-click to name this channel in all images."))
                 item.setCheckState(
                     Qt.CheckState.Checked if display.visible else Qt.CheckState.Unchecked
                 )
@@ -152,8 +169,25 @@ class ImagePanel(QWidget):
         )
         self._show_contrast()
 
-    def _read_visibility(self, item: QListWidgetItem) -> None:
-        self._change([self.channels.row(item)], visible=item.checkState() == Qt.CheckState.Checked)
+    def _read_names(self) -> None:
+        if self.names.isModified():
+            self.names.setModified(False)
+            self._rename(partial(self._naming.set_all, self.names.text()))
+
+    def _read_item(self, item: QListWidgetItem) -> None:
+        channel, frame = self.channels.row(item), self._workspace.frame
+        if frame and item.text() != frame.image.channel_names[channel]:
+            self._rename(partial(self._naming.set_one, channel, item.text()))
+        else:
+            self._change([channel], visible=item.checkState() == Qt.CheckState.Checked)
+
+    def _rename(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except SegappError as error:
+            self._workspace.failed.emit(error)
+        if not self._workspace.loading.busy:
+            self._workspace.post(self._show)  # the list may be in the middle of an edit
 
     def _set_contrast(self, low: float, high: float) -> None:
         is_rgb = self._workspace.frame and self._workspace.frame.image.is_rgb
