@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
-
 from scipy.spatial import KDTree
 
 from segapp.core.arrays import Floats, Ints
@@ -65,11 +64,13 @@ def measure_clutter(
     pedestal = 4 * max(float(np.median(noise)), least) / image.noise_gain
 
     def brightness(levels: Floats) -> Floats:
-        return np.maximum(sign * levels.astype(float) - darkest, 0) + pedestal
+        x: Floats = np.maximum(sign * levels.astype(float) - darkest, 0) + pedestal
+        return x
 
-    x, noise, counts = _by_brightness(brightness(image.smoothed[tuple(samples.T)]), noise, pedestal)
+    levels = image.smoothed[tuple(samples.T)]
+    x, usual, counts = _by_brightness(brightness(levels), noise, pedestal)
     brightest = float(x.max())
-    a, b, c = _fit(x / brightest, np.maximum(noise, least), counts)
+    a, b, c = _fit(x / brightest, np.maximum(usual, least), counts)
     floor = max(a, least**2), b, c
     clutter = plain = Clutter(darkest - pedestal, sign, brightest, floor, floor)
 
@@ -80,6 +81,7 @@ def measure_clutter(
     neighbours = _strongest_near(pits, peaks[heights > _LIKELY_SPOT], image)
     # Where peaks far outdo pits, most pits are gaps, and would hide the spots that make them.
     likely = _LIKELY_SPOT * min(1.0, float(np.median(depths) / np.median(heights)) / _EVEN)
+    noise_peaks = _LIKELY_SPOT * plain.deviations(pits.grounds)
     is_free = np.ones(len(pits), bool)
     for _ in range(_ROUNDS):
         if is_free.sum() < max(_LEAST_COUNT, _LEAST_FREE * len(pits)):
@@ -87,13 +89,8 @@ def measure_clutter(
         free = pits[is_free]
         x = np.minimum(brightness(free.grounds) / brightest, 1)
         clutter = replace(plain, terms=_fit_texture(x, free.strengths, floor))
-        is_gap = is_free & (
-            neighbours
-            > np.maximum(
-                likely * clutter.deviations(pits.grounds),
-                _LIKELY_SPOT * plain.deviations(pits.grounds),
-            )
-        )
+        least_spot = np.maximum(likely * clutter.deviations(pits.grounds), noise_peaks)
+        is_gap = is_free & (neighbours > least_spot)
         if is_gap.sum() <= 0.03 * is_free.sum():
             break
         is_free &= ~is_gap

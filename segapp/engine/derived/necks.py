@@ -12,7 +12,7 @@ from segapp.engine.pixels.resample import finest_step
 from segapp.engine.pixels.runs import Runs, encode
 
 # Fitted on drawn discs, rods, cuboids and rough particles, and on outlines of a metal powder.
-_NECK = 0.17  # the narrowing at which a neck is cut
+_NECK = 0.12  # the narrowing at which a neck is cut
 _ROUGHNESS = 0.6  # pixels of narrowing that the grid alone can make
 
 
@@ -20,17 +20,16 @@ _ROUGHNESS = 0.6  # pixels of narrowing that the grid alone can make
 class Bulges:
     runs: Runs
     """Labelled from 1. They meet along the chords of the necks."""
-    radii: Floats
-    """For each label from 0, that of the largest ball within."""
+    count: int
     pairs: Ints
     """The links of a forest that joins touching bulges through their widest necks."""
     narrowings: Floats
-    """For each link, how much narrower it is than the thinner of its sides, from 0 to 1."""
+    """For each link, up to 1: how much and how abruptly its thinner side narrows to it."""
 
     def parts(self, splitting: float) -> Ints:
         """For each label from 0, the part that the cuts leave it in. The background's is 0."""
         is_firm = self.narrowings < _NECK * 2 ** (-splitting / 1.5)
-        parts = connect(len(self.radii), self.pairs[is_firm], reorder=False).components()
+        parts = connect(self.count + 1, self.pairs[is_firm], reorder=False).components()
         firsts = np.unique(parts, return_index=True)[1]
         in_raster_order: Ints = firsts.argsort().argsort()[parts]
         return in_raster_order
@@ -41,14 +40,21 @@ def find_bulges(mask: Mask, spacing: Spacing) -> Bulges:
     steps = _neighbours(len(mask))
     basins, summits = _climb(depths, steps, 1 / np.linalg.norm(steps * spacing, axis=1))
     radii = np.append(0, np.sqrt(depths.ravel()[summits], dtype=float))
-    pairs, necks = _saddles(basins, depths, steps[: len(steps) // 2].copy())
-    order = np.argsort(-necks, kind="stable")
-    pairs, necks = pairs[order], np.sqrt(necks[order])
-    sides = _thinner_sides(pairs, radii)
-    is_link = sides > 0
-    narrowings = 1 - (necks[is_link] + _ROUGHNESS * finest_step(spacing)) / sides[is_link]
+    pairs, saddles = _saddles(basins, depths, steps[: len(steps) // 2].copy())
+    order = np.argsort(-depths.take(saddles), kind="stable")
+    thin = _thinner_sides(pairs[order], radii)
+    links, thin = order[thin > 0], thin[thin > 0]
+    necks, sides = np.sqrt(depths.take(saddles[links])), radii[thin]
+    narrowings = 1 - (necks + _ROUGHNESS * finest_step(spacing)) / sides
+    # A ball's rim runs through its neck. A rough rod's thickest place lies farther from its waist.
+    ends = np.array(
+        [np.unravel_index(at, mask.shape) for at in (saddles[links], summits[thin - 1])]
+    )
+    lengths = np.linalg.norm((ends[0] - ends[1]).T * spacing, axis=1)
+    abruptness = (np.sqrt(np.maximum(sides**2 - necks**2, 0)) + 1) / np.maximum(lengths, 1)
+    narrowings *= np.maximum(abruptness.clip(0, 1) ** 2, narrowings)
     runs = encode(labels_by_power(basins, depths, spacing))
-    return Bulges(runs, radii, pairs[is_link], narrowings)
+    return Bulges(runs, len(summits), pairs[links], narrowings)
 
 
 def _neighbours(depth: int) -> Ints:
@@ -95,10 +101,11 @@ def _climb(depths: Floats, steps: Ints, nearness: Floats) -> tuple[Labels, Ints]
 
 
 @kernel
-def _saddles(basins: Labels, depths: Floats, steps: Ints) -> tuple[Ints, Floats]:
-    """The pairs of basins that touch, and the greatest depth at which each pair does."""
+def _saddles(basins: Labels, depths: Floats, steps: Ints) -> tuple[Ints, Ints]:
+    """The pairs of basins that touch, and the flat index of the deepest place where each does."""
+    flat = depths.ravel()
     _, height, width = basins.shape
-    highest = {np.int64(0): 0.0}
+    highest = {np.int64(0): np.int64(0)}
     for z in range(len(basins)):
         for y in range(height):
             for x in range(width):
@@ -111,25 +118,26 @@ def _saddles(basins: Labels, depths: Floats, steps: Ints) -> tuple[Ints, Floats]
                         other = basins[w, v, u]
                         if other != own and other != 0:
                             pair = np.int64(min(own, other)) << 32 | max(own, other)
-                            level = float(min(depths[z, y, x], depths[w, v, u]))
-                            if pair not in highest or level > highest[pair]:
-                                highest[pair] = level
-    pairs, levels = np.empty((len(highest), 2), np.int32), np.empty(len(highest))
-    for i, (pair, level) in enumerate(highest.items()):
-        pairs[i, 0], pairs[i, 1], levels[i] = pair >> 32, pair & 0xFFFFFFFF, level
-    return pairs[1:], levels[1:]
+                            at, beside = (z * height + y) * width + x, (w * height + v) * width + u
+                            lower = at if flat[at] < flat[beside] else beside
+                            if pair not in highest or flat[lower] > flat[highest[pair]]:
+                                highest[pair] = lower
+    pairs, places = np.empty((len(highest), 2), np.int32), np.empty(len(highest), np.int64)
+    for i, (pair, place) in enumerate(highest.items()):
+        pairs[i, 0], pairs[i, 1], places[i] = pair >> 32, pair & 0xFFFFFFFF, place
+    return pairs[1:], places[1:]
 
 
 @kernel
-def _thinner_sides(pairs: Ints, radii: Floats) -> Floats:
-    """Join pairs in order. For each, the radius of the thinner clump, or 0 if both were one."""
-    thickest, sides = np.arange(len(radii)), np.zeros(len(pairs))
+def _thinner_sides(pairs: Ints, radii: Floats) -> Ints:
+    """Join pairs in order. For each, the thinner clump's thickest bulge, or 0 if both were one."""
+    thickest, sides = np.arange(len(radii)), np.zeros(len(pairs), np.int64)
     for i in range(len(pairs)):
         thick, thin = _thickest_of(thickest, pairs[i, 0]), _thickest_of(thickest, pairs[i, 1])
         if radii[thick] < radii[thin]:
             thick, thin = thin, thick
         if thick != thin:
-            thickest[thin], sides[i] = thick, radii[thin]
+            thickest[thin], sides[i] = thick, thin
     return sides
 
 

@@ -45,7 +45,8 @@ class Filtered:
         directions = np.column_stack([0 * angles, np.sin(angles), np.cos(angles)]) / self.spacing
         # However oblong the pixels are, a step leaves the first.
         lengths = np.maximum(self.scale, 0.5 / np.abs(directions).max(1))[:, None, None]
-        return np.rint(directions[:, None] * _RAY_STEPS[:, None] * lengths).astype(np.int64)
+        rays: Ints = np.rint(directions[:, None] * _RAY_STEPS[:, None] * lengths).astype(np.int64)
+        return rays
 
 
 @dataclass(frozen=True, eq=False)

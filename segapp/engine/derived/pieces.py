@@ -45,7 +45,7 @@ def part_pieces(
     if settings.edge_objects == "drop":
         is_kept[runs.labels[runs.on_edge(volume.area)]] = False
     used = {name: getattr(settings, name) for name in ("splitting", "max_size", "edge_objects")}
-    labels = runs.relabelled(np.cumsum(is_kept) * is_kept).paint()
+    labels = runs.relabelled(np.cumsum(is_kept, dtype=np.int32) * is_kept).paint()
     margin = int(np.clip(1.5 * estimates.extent, *_MARGINS))
     return Found(labels, used | {"min_size": min_size}, estimates, margin)
 
@@ -53,10 +53,12 @@ def part_pieces(
 def _filled_bulges(mask: Mask, area: Mask | None, spacing: Spacing) -> Bulges:
     mask = mask if area is None else mask & area
     bulges = find_bulges(mask, spacing)
-    holes = find_holes(bulges, spacing)
-    if holes is None:
-        return bulges
-    return find_bulges(mask | (holes if area is None else holes & area), spacing)
+    # Pores hide a particle's necks. Only without them can a ragged hole be told from the matrix.
+    for ragged in False, True:
+        if (holes := find_holes(bulges, spacing, ragged=ragged)) is not None:
+            mask = mask | (holes if area is None else holes & area)
+            bulges = find_bulges(mask, spacing)
+    return bulges
 
 
 def _parted(bulges: Bulges, splitting: float) -> tuple[Runs, int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Labels, Mask, Spacing
+from segapp.core.arrays import Floats, Ints, Labels, Mask
 from segapp.engine.derived.peaks import Filtered, Peaks, z_blur
 from segapp.engine.jit import kernel
 from segapp.engine.pixels.resample import values_at

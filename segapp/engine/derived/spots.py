@@ -17,14 +17,16 @@ from segapp.engine.derived.spot_masks import HALF_MAXIMUM, draw_spots
 from segapp.engine.derived.spot_signal import SpotScaling, find_spot_scaling, spot_signal
 from segapp.engine.pixels.resample import finest_step, values_at
 
-_THRESHOLD = 5.2  # deviations; fitted on drawn negative controls
+_THRESHOLD = 5.5  # deviations; fitted on drawn negative controls
 _FINEST_SCALE = 1.2  # pixels; about that of the diffraction limit, where it is sampled well
 _SCALE_STEP = 2**0.5
 _WIDEST = 2.0, 2.0, 1.5  # scales, in each octave in which the diameter is sought
 _NEAR = 7  # scales within which a spot can block another's rays
 _PARENT_SHARE = 0.25  # of the parents' width: the widest automatic diameter
-_SURE = -1.0  # the detection at which larger spots are sought, among which texture is common
+_SURE = -1.0  # the detection at which spots give the diameter, so that no false one does
 _EVEN = 0.5  # a spot's least fall to one side, over its greatest
+_STRAY = 0.002  # of all peaks; so few say nothing of the diameter, however large the image
+_PLENTY = 50  # spots of the finest scale, after which no larger ones are sought
 _SAMPLES, _MOST_PITS = 6000, 3000
 _SIGNS = {"bright": 1, "dark": -1}
 
@@ -46,14 +48,6 @@ class _Field:
     spacing: Spacing
     parents: Labels | None
     area: Mask | None
-
-    def samples(self) -> Ints:
-        """Some pixels from all over that part, or from anywhere if it has none."""
-        step = max(1, int(np.sqrt(self.values.size / (4 * _SAMPLES)))) | 1
-        pixels = np.indices(self.values[:, ::step, ::step].shape).reshape(3, -1).T * (1, step, step)
-        is_held = _are_within(pixels, self.parents, self.area)
-        pixels = pixels[is_held] if is_held.any() else pixels
-        return pixels[:: 1 + len(pixels) // _SAMPLES]
 
     def parent_width(self) -> float:
         """That of a disc as large as the typical parent, in the plane that they cover most."""
@@ -114,7 +108,7 @@ def _spots_among(image: Filtered, peaks: Peaks, clutter: Clutter, detection: flo
     least = threshold * clutter.deviations(peaks.grounds)
     is_spot, is_likely = peaks.strengths > least, peaks.crowded_strengths > least
     places = peaks.pixels * image.spacing / image.scale
-    doubtful = np.flatnonzero(is_likely & ~is_spot)
+    doubtful = np.flatnonzero(is_likely & ~is_spot & (peaks.widths < _WIDEST[0] * image.scale))
     is_spot[doubtful] = KDTree(places[is_spot]).query(places[doubtful])[0] < _NEAR
     return peaks[is_spot]
 
@@ -157,10 +151,27 @@ def _look(
 ) -> tuple[Filtered, Peaks, Clutter]:
     image = run(filter_at, field.values, scale, field.spacing)
     peaks = run(_peaks_in, image, field.parents, field.area)
-    minima = image.minima[_are_within(image.minima, field.parents, field.area)]
-    pits = measure_peaks(image, minima[:: 1 + len(minima) // _MOST_PITS].copy(), field.parents, -1)
-    clutter = measure_clutter(field.values, image, field.samples(), peaks, pits, sign, least_noise)
-    return image, peaks, clutter
+    within = field.parents, field.area
+    return image, peaks, run(_clutter_in, field.values, image, peaks, *within, sign, least_noise)
+
+
+def _clutter_in(
+    values: Floats,
+    image: Filtered,
+    peaks: Peaks,
+    parents: Labels | None,
+    area: Mask | None,
+    sign: int,
+    least_noise: float,
+) -> Clutter:
+    minima = image.minima[_are_within(image.minima, parents, area)]
+    pits = measure_peaks(image, minima[:: 1 + len(minima) // _MOST_PITS].copy(), parents, -1)
+    step = int(np.sqrt(values.size / (4 * _SAMPLES))) | 1
+    grid = np.indices(values[:, ::step, ::step].shape).reshape(3, -1).T * (1, step, step)
+    is_within = _are_within(grid, parents, area)
+    grid = grid[is_within] if is_within.any() else grid
+    samples = grid[:: 1 + len(grid) // _SAMPLES]
+    return measure_clutter(values, image, samples, peaks, pits, sign, least_noise)
 
 
 def _survey(field: _Field, sign: int, least_noise: float, run: StageCache) -> tuple[float, float]:
@@ -169,13 +180,17 @@ def _survey(field: _Field, sign: int, least_noise: float, run: StageCache) -> tu
     most, diameter, widest = 0, HALF_MAXIMUM * scale, _PARENT_SHARE * field.parent_width()
     for octave, limit in enumerate(_WIDEST):
         image, peaks, clutter = _look(field, scale, sign, least_noise, run)
-        spots = _spots_among(image, peaks, clutter, _SURE if octave else 0)
+        spots = _spots_among(image, peaks, clutter, _SURE)
         widths = (spots[_are_even(image, spots.pixels)] if octave else spots).widths
-        if len(widths) > 1.3 * most and (width := float(np.median(widths))) < limit * scale:
+        if (
+            len(widths) > max(1.3 * most, _STRAY * len(peaks))
+            and (width := float(np.median(widths))) < limit * scale
+        ):
             found = HALF_MAXIMUM * width * 2**octave
             if found < max(widest, 1.4 * HALF_MAXIMUM * scale):
                 most, diameter = len(widths), found
-        if min(field.values.shape[1:]) < 32:
+        is_settled = most >= _PLENTY and diameter < 1.3 * HALF_MAXIMUM * scale
+        if is_settled or min(field.values.shape[1:]) < 32:
             break
         field = field.halved(run)
     return most, max(round(diameter, 1), 2.0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats, Spacing
+from segapp.core.arrays import Array, Floats, Ints, Spacing
 from segapp.core.boxes import Shape
 from segapp.engine.pixels.blur import blur
 
@@ -59,7 +59,7 @@ def smooth(image: Floats, sigma: float, spacing: Spacing) -> Floats:
     return blurred
 
 
-def values_at(image: Floats, points: Floats) -> Floats:
+def values_at(image: Floats, points: Floats | Ints) -> Floats:
     """The pixel nearest to each (z, y, x), or nearest to it on the image's edge."""
     nearest = (points + 0.5).astype(np.intp)
     values: Floats = image.take(np.ravel_multi_index(tuple(nearest.T), image.shape, mode="clip"))
