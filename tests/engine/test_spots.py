@@ -61,10 +61,14 @@ def test_foci_are_counted_in_their_nuclei_and_placed_between_pixels():
     "changes", [{}, {"nucleoplasm": (20, 2000)}, {"texture": 0.15, "nucleoplasm": (100, 600)}]
 )
 def test_a_negative_control_has_hardly_any(changes):
-    assay = assays.foci(400, counts=(0, 0), **changes)
-    image = assay.channel("gH2AX")
-    image[::13, ::17] += 900  # hot pixels
-    assert found_in(image, assay.nuclei).labels.max() <= 1
+    false = nuclei = 0
+    for seed in range(3):
+        assay = assays.foci(400, seed, counts=(0, 0), **changes)
+        image = assay.channel("gH2AX")
+        image[::13, ::17] += 900  # hot pixels
+        false += found_in(image, assay.nuclei).labels.max()
+        nuclei += assay.nuclei.max()
+    assert false < nuclei / 8
 
 
 def test_crowded_foci_do_not_raise_the_threshold():

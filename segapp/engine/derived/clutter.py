@@ -81,7 +81,12 @@ def measure_clutter(
     neighbours = _strongest_near(pits, peaks[heights > _LIKELY_SPOT], image)
     # Where peaks far outdo pits, most pits are gaps, and would hide the spots that make them.
     likely = _LIKELY_SPOT * min(1.0, float(np.median(depths) / np.median(heights)) / _EVEN)
-    noise_peaks = _LIKELY_SPOT * plain.deviations(pits.grounds)
+
+    def least_spot(near: Peaks) -> Floats:
+        texture, noise = clutter.deviations(near.grounds), plain.deviations(near.grounds)
+        strengths: Floats = np.maximum(likely * texture, _LIKELY_SPOT * noise)
+        return strengths
+
     is_free = np.ones(len(pits), bool)
     for _ in range(_ROUNDS):
         if is_free.sum() < max(_LEAST_COUNT, _LEAST_FREE * len(pits)):
@@ -89,12 +94,14 @@ def measure_clutter(
         free = pits[is_free]
         x = np.minimum(brightness(free.grounds) / brightest, 1)
         clutter = replace(plain, terms=_fit_texture(x, free.strengths, floor))
-        least_spot = np.maximum(likely * clutter.deviations(pits.grounds), noise_peaks)
-        is_gap = is_free & (neighbours > least_spot)
+        is_gap = is_free & (neighbours > least_spot(pits))
         if is_gap.sum() <= 0.03 * is_free.sum():
             break
         is_free &= ~is_gap
-    return clutter
+    # Pits are few, and some are nucleoli. Now that spots can be told, the other peaks count too.
+    bumps = peaks[peaks.strengths < least_spot(peaks)][:: 1 + len(peaks) // (2 * len(pits))]
+    x = np.minimum(brightness(np.append(free.grounds, bumps.grounds)) / brightest, 1)
+    return replace(plain, terms=_fit_texture(x, np.append(free.strengths, bumps.strengths), floor))
 
 
 def _fit_texture(x: Floats, strengths: Floats, floor: tuple[float, ...]) -> tuple[float, ...]:

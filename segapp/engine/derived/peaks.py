@@ -65,7 +65,7 @@ class Peaks:
     def __len__(self) -> int:
         return len(self.pixels)
 
-    def __getitem__(self, chosen: Mask) -> "Peaks":
+    def __getitem__(self, chosen: Mask | slice) -> "Peaks":
         return Peaks(
             self.pixels[chosen],
             self.strengths[chosen],
