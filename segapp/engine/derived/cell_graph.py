@@ -19,7 +19,7 @@ from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
 
 # These were chosen by F1 on all the sets of tests/benchmarks/cells.py.
 _ACROSS = 8  # superpixels across a cell
-_LEAST_SIDE = 3.0  # pixels
+_LEAST_SIDE = 4.0  # pixels
 _COMPACTNESS = 0.15
 _VECTOR_SCALE = 0.3  # against the brightness
 _HOPELESS = -3.5  # pixels with a lower logit get no node

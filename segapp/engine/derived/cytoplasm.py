@@ -28,7 +28,7 @@ class Glow:
 
     background: float = 0.0
     rise: float = 1.0
-    """From the background to a cell's rim."""
+    """From the background to a cell's rim. It is negative for dark cells."""
     trust: float = 0.0
     """From 0, where brightness says nothing of where the cells are, to 1."""
 
@@ -73,7 +73,13 @@ def find_glow(
     near = values[away < max(0.2 * nucleus_diameter, 1.5)]
     if not len(near):
         return Glow()
-    low, middle, high = np.percentile(values[away >= np.percentile(away, 70)], [16, 50, 75])
+    far = values[away >= np.percentile(away, 70)]
+    bright, dark = _glow_of(near, far), _glow_of(-near, -far)
+    return Glow(-dark.background, -dark.rise, dark.trust) if dark.trust > bright.trust else bright
+
+
+def _glow_of(near: Floats, far: Floats) -> Glow:
+    low, middle, high = np.percentile(far, [16, 50, 75])
     height, spread = np.median(near) - middle, middle - low + 1e-4
     is_all_around = np.interp(np.mean(near > high), (0.8, 0.95), (0, 1))
     is_clear = np.interp(height / spread, (3, 7), (0, 1))

@@ -1,8 +1,6 @@
 """Share the superpixels out among the nuclei, and among the cells that have none."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from segapp.core.arrays import Floats, Ints, Labels, Spacing
 from segapp.engine.derived.cell_graph import CellGraph
@@ -14,8 +12,6 @@ from segapp.engine.superpixels.seams import vote_on_seams
 # These were chosen by F1 on all the sets of tests/benchmarks/cells.py.
 _CLEARANCE = 0.3  # cell diameters; a centre that is nearer to a nucleus is that nucleus's
 _FIRM = 0.6  # the mean chance along a border that is none
-_WALL = 0.5  # links with a lower chance wall a part in
-_LEAST_WALLED = 12  # superpixels; fewer may be an organelle
 _VOTE_RADIUS = 0.7  # superpixels
 _SEAM_DEPTH = 20.0  # of the valley that a sure seam makes for the vote
 
@@ -23,8 +19,7 @@ _SEAM_DEPTH = 20.0  # of the valley that a sure seam makes for the vote
 def share_out(cells: CellGraph, nearest: Nearest, diameter: float, spacing: Spacing) -> Labels:
     """For each pixel, the nucleus that it falls to if it is part of a cell, or else 0.
 
-    The background has seeds too: the centre of a cell without a nucleus, and what is walled off
-    from all seeds. A walker that had nowhere else to go would cross any border.
+    A centre without a nucleus is a seed of the background, so that its cell is not swallowed.
     """
     centroids, count = cells.superpixels.centroids, int(nearest.labels.max())
     away = values_at(nearest.distances, centroids)
@@ -32,12 +27,11 @@ def share_out(cells: CellGraph, nearest: Nearest, diameter: float, spacing: Spac
     is_vacant = (away > _CLEARANCE * diameter) & (seeds == 0)
     vacant = cells.centres[is_vacant[cells.centres]]
     seeds[vacant] = count + 1 + np.arange(len(vacant))
-    walled = _walled_off(cells, seeds)
-    seeds[walled > 0] = count + len(vacant) + walled[walled > 0]
     parts = likeliest_seeds(cells.graph, seeds)
-    owners = _hosts(cells, parts, count, int(seeds.max(initial=count)))[parts]
+    owners = _hosts(cells, parts, count, count + len(vacant))[parts]
     runs = cells.superpixels.runs.relabelled(np.append(0, owners))
-    voted = vote_on_seams(runs, -_SEAM_DEPTH * cells.seams, spacing, _VOTE_RADIUS * cells.side)
+    valleys, radius = -_SEAM_DEPTH * cells.seams, _VOTE_RADIUS * cells.side
+    voted = vote_on_seams(runs, valleys, spacing, radius, rounds=1)
     labels = runs.paint() if voted is None else voted
     labels *= labels <= count
     return labels
@@ -49,17 +43,6 @@ def _seeded_nodes(away: Floats, closest: Ints, side: float) -> Ints:
     np.minimum.at(least, closest, away)
     seeds: Ints = closest * (away <= least[closest])
     return seeds
-
-
-def _walled_off(cells: CellGraph, seeds: Ints) -> Ints:
-    """Number from 1 the larger groups of nodes that no likely link joins to a seed."""
-    first, second = cells.graph.topology.pairs[cells.chances > _WALL].T
-    links = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(len(seeds),) * 2)
-    groups = csgraph.connected_components(links, directed=False)[1]
-    is_free = np.bincount(groups) >= _LEAST_WALLED
-    is_free[groups[seeds > 0]] = False
-    numbers: Ints = (is_free.cumsum() * is_free)[groups]
-    return numbers
 
 
 def _hosts(cells: CellGraph, parts: Ints, count: int, total: int) -> Ints:

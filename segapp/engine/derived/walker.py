@@ -73,8 +73,3 @@ def _relax(
                 sums[best] = 0
             for j in range(count):
                 sums[met[j]] = 0
-            total = np.float32(0)  # what was dropped is shared out, or it would drain the rest
-            for k in range(_KEPT):
-                total += chances[node, k]
-            for k in range(_KEPT):
-                chances[node, k] /= total

@@ -15,11 +15,11 @@ _ROUNDS = 3
 
 def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) -> Runs:
     """As `vote_on_seams`, for labels that must each stay in one piece."""
-    labels = vote_on_seams(runs, signal, spacing, radius)
+    labels = vote_on_seams(runs, signal, spacing, radius, _ROUNDS)
     return runs if labels is None else without_fragments(encode(labels))
 
 
-def vote_on_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) -> Labels | None:
+def vote_on_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float, rounds: int) -> Labels | None:
     """Pixels near a seam take the label that most around them have, bright ones counting more.
 
     That straightens a seam and draws it to the darkest line. Outer rims do not move. Without any
@@ -39,7 +39,7 @@ def vote_on_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) -
     spare = (runs.sizes(0) // 3).astype(np.int64)  # no object may be worn away
     near = _pixels_near(labels, places.astype(np.int64), reach)
     chosen, work = np.empty(len(near), np.int32), len(near) * int(np.prod(reach + 1))
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         in_bands(_vote, len(near), work, labels, frozen(signal), near, reach, chosen)
         _adopt(labels, near, chosen, spare)
     return labels

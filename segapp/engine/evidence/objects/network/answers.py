@@ -39,12 +39,12 @@ def ask(
     """A stack is shown plane by plane. Known `nuclei` stand in for a nuclear channel."""
     grid, planes = grid_for(volume, diameter), []
     for z in range(volume.shape[0]):
-        inputs = grid.take(shown_plane(volume, z, shown))
+        inputs = compressed(grid.take(shown_plane(volume, z, shown)))
         if nuclei is not None:
-            second = grid.take(nuclei[z : z + 1] * np.float32(_NUCLEAR_LEVEL))
+            second = compressed(grid.take(nuclei[z : z + 1] * np.float32(_NUCLEAR_LEVEL)))
             absent = np.zeros((INPUTS - 1 - len(inputs), *inputs.shape[1:]), np.float32)
             inputs = np.concatenate([inputs, absent, second])
-        planes.append(answer_plane(model, compressed(inputs)))
+        planes.append(answer_plane(model, inputs))
     return Answers(np.stack(planes) if len(planes) > 1 else planes[0][None], grid)
 
 
