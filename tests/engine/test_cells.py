@@ -141,8 +141,9 @@ def test_cells_twice_as_bright_as_the_noise_are_not_blank():
 
 
 def test_crowded_nuclei_get_thin_rims():
-    crowded = segmentation.expand_labels(NUCLEI, 9)
-    assert grow(VOLUME, crowded).used["distance"] < 10 < 60 < grow(VOLUME, NUCLEI).used["distance"]
+    light, _, nuclei = colony()
+    assert grow(recorded(light), nuclei).used["distance"] > 60
+    assert grow(recorded(light), segmentation.expand_labels(nuclei, 9)).used["distance"] < 10
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (1, 1, 40), (1, 3, 2), (3, 5, 1)])

@@ -48,7 +48,7 @@ def cell_diameter(
 def usual_reach(distances: Floats, nucleus_diameter: float, diameter: float) -> float:
     """The automatic `distance`, from how far each pixel is from a nucleus."""
     some = distances[:, ::2, ::2]
-    cover = np.count_nonzero(some == 0) / max(np.count_nonzero(some < nucleus_diameter), 1)
+    cover = int(np.sum(some == 0)) / max(int(np.sum(some < nucleus_diameter)), 1)
     reaches = np.log([_REACH * diameter, _RIM * nucleus_diameter])
     return float(max(round(np.exp(np.interp(round(cover, 2), _CROWDED, reaches))), 2))
 

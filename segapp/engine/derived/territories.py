@@ -6,7 +6,6 @@ from segapp.core.arrays import Floats, Ints, Labels, Spacing
 from segapp.engine.derived.cell_graph import CellGraph
 from segapp.engine.derived.nearest import Nearest
 from segapp.engine.derived.walker import likeliest_seeds
-from segapp.engine.pixels.resample import values_at
 from segapp.engine.superpixels.seams import vote_on_seams
 
 # These were chosen by F1 on all the sets of tests/benchmarks/cells.py.
@@ -22,8 +21,9 @@ def share_out(cells: CellGraph, nearest: Nearest, diameter: float, spacing: Spac
     A centre without a nucleus is a seed of the background, so that its cell is not swallowed.
     """
     centroids, count = cells.superpixels.centroids, int(nearest.labels.max())
-    away = values_at(nearest.distances, centroids)
-    seeds = _seeded_nodes(away, values_at(nearest.labels, centroids), cells.side)
+    middles = tuple((centroids + 0.5).astype(np.intp).T)
+    away = nearest.distances[middles]
+    seeds = _seeded_nodes(away, nearest.labels[middles], cells.side)
     is_vacant = (away > _CLEARANCE * diameter) & (seeds == 0)
     vacant = cells.centres[is_vacant[cells.centres]]
     seeds[vacant] = count + 1 + np.arange(len(vacant))

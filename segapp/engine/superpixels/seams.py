@@ -19,7 +19,9 @@ def refine_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float) ->
     return runs if labels is None else without_fragments(encode(labels))
 
 
-def vote_on_seams(runs: Runs, signal: Floats, spacing: Spacing, radius: float, rounds: int) -> Labels | None:
+def vote_on_seams(
+    runs: Runs, signal: Floats, spacing: Spacing, radius: float, rounds: int
+) -> Labels | None:
     """Pixels near a seam take the label that most around them have, bright ones counting more.
 
     That straightens a seam and draws it to the darkest line. Outer rims do not move. Without any
