@@ -1,6 +1,5 @@
 """Figures of the image on show, as it was when they were asked for."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from segapp.core.errors import SettingsError
@@ -50,7 +49,7 @@ class Figures:
         from segapp.analysis.layers import analyse_frame
 
         names = [layer.name for layer in request.project.layers]
-        layers = [self._analyst.layer(replace(request, layer_name=name)) for name in names]
+        layers = [self._analyst.layer(request.about(name)) for name in names]
         done = analyse_frame(request.frame.whole, layers)
         shown = {name: done[name] for name in names if name not in request.view.hidden_layers}
         return figure_of_layers(shown or done, None, request.z, region, request.displays)

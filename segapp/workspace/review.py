@@ -169,7 +169,11 @@ class Review:
 
 
 def _state(project: Project, entry: Entry) -> object:
-    return [(layer.inputs, layer.edits) for layer in project.layers_on(entry)]
+    """What the count in an image's status follows from."""
+    return [
+        (layer.inputs, layer.edits, layer.spec.within, [g for g in layer.spec.gates if g.drop])
+        for layer in project.layers_on(entry)
+    ]
 
 
 def _glimpse(source: Source) -> tuple[Pixels | None, str]:

@@ -1,10 +1,12 @@
 """After Run all: the plot, the plate map, the report, and figures for print."""
 
+import numpy as np
 import pytest
 from PIL import Image as Picture
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from segapp.analysis import frame as frames
 from tests.gui.conftest import LEFT, written
 from tests.pictures import CENTRES, discs
 
@@ -106,3 +108,17 @@ def test_a_figure_for_print_shows_what_is_in_view(user, tmp_path):
     assert max(middle) - min(middle) > 20  # the disc there is tinted
     user.menu("Export figure", tmp_path / "whole", "PDF (*.pdf)")
     assert (tmp_path / "whole.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_figure_of_a_slide_shows_the_marked_part_or_all(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(frames, "_MOST_PIXELS", 100_000)
+    monkeypatch.setattr(frames, "tile_side", lambda image: 256)
+    user.open(written(tmp_path / "a.tif", np.tile(discs()[0], (3, 3))), mode="objects")
+    for part, count in ("The marked part", user.labels.max()), ("The whole image", 45):
+        user.menu("Export figure for print", tmp_path / "figure.svg")
+        dialog = QApplication.activeModalWidget()
+        user.choose(dialog.part, part)
+        user.qtbot.keyClick(dialog, Qt.Key.Key_Return)
+        user.wait()
+        outlines = (tmp_path / "figure.svg").read_text("utf-8").partition('id="outlines"')[2]
+        assert outlines.count("Z") == count
