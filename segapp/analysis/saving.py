@@ -156,4 +156,4 @@ def save_first_view(path: Path, series: Series) -> None:
     from segapp.analysis.figures import figure_of_layers
     from segapp.io.figures.figure import write_figure
 
-    write_figure(path, figure_of_layers({series.spec.name: series}), keep=[series.image.path])
+    write_figure(path, figure_of_layers({series.spec.name: series}), keep=series.image.paths)

@@ -58,4 +58,4 @@ def save_figure(
     layers = dict(result) if isinstance(result, Analysis) else {"": result}
     image = next(iter(layers.values())).image
     figure = figure_of_layers(layers, t, z, chosen_region(image, crop))
-    write_figure(Path(path), figure, form, [image.path])
+    write_figure(Path(path), figure, form, image.paths)

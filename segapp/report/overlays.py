@@ -14,7 +14,7 @@ from segapp.core.image import Image
 from segapp.core.settings import TRAITS
 from segapp.core.source import Source
 from segapp.io.figures.figure import Figure
-from segapp.io.fingerprint import image_fingerprint, is_format_1, is_quick
+from segapp.io.fingerprint import is_quick, matches
 from segapp.io.labels import MaskFile
 from segapp.io.opening import open_source
 from segapp.report.reading import as_number
@@ -36,7 +36,7 @@ class Masked:
                 self._masks[layer] = MaskFile(run.folder / Path(name).name)
             except SegappError:
                 raise FileError(f"The mask {name} has gone, or cannot be read.") from None
-        self.image = _open(found, self._masks[run.layers[0]], sources)
+        self.image = _open(found, self._masks[run.layers[0]], sources, run.channel_names)
 
     def figure(
         self, crop: Sequence[int] | None = None, t: int | None = None, z: int | None = None
@@ -68,17 +68,17 @@ def _read(mask: MaskFile, number: int, rows: slice, columns: slice) -> Ints:
     return mask._image.plane(*divmod(number, mask.shape[0]), rows, columns)[..., 0]
 
 
-def _open(found: RunImage, mask: MaskFile, sources: Sources) -> Image:
+def _open(found: RunImage, mask: MaskFile, sources: Sources, channels: tuple[str, ...]) -> Image:
     origin, name = found.origin, found["image"]
     if origin is None:
         raise FileError(f"The results do not record where {name} is.")
-    path = Path(origin.path)
-    if not path.exists():
+    paths = origin.source.paths
+    if not all(path.exists() for path in paths):
         raise FileError(f"{name} has been moved or deleted since the run.")
     try:
-        source = sources.get((origin.path, origin.scene)) or _as_read(found, path, mask)
-        can_tell = is_quick(path) and not is_format_1(origin.fingerprint)
-        is_same = not can_tell or image_fingerprint(path) == origin.fingerprint
+        source = sources.get((origin.path, origin.scene))
+        source = source or _as_read(replace(origin.source, channel_names=channels), found, mask)
+        is_same = not is_quick(*paths) or matches(paths, origin.fingerprint)
         image = open_source(source)
     except SegappError:
         raise FileError(f"{name} cannot be read any more.") from None
@@ -90,9 +90,8 @@ def _open(found: RunImage, mask: MaskFile, sources: Sources) -> Image:
     return image
 
 
-def _as_read(found: RunImage, path: Path, mask: MaskFile) -> Source:
+def _as_read(source: Source, found: RunImage, mask: MaskFile) -> Source:
     """The level, the projection and the pixel size, as far as the results give them away."""
-    source = Source(path, int(found["scene"] or 0))
     image = open_source(source)
     if mask.shape[1:] in image.level_shapes:
         source = replace(source, level=image.level_shapes.index(mask.shape[1:]))

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from segapp.batch.jobs import IMAGES_TABLE, objects_table
 from segapp.batch.ledger import Ledger, Origin
+from segapp.core.derived import as_channel_names
 from segapp.core.errors import FileError, SettingsError, suggestion
 from segapp.core.layer import DEFAULT_NAME
 from segapp.core.settings import TRAITS, Mode
 from segapp.io.opening import reading
-from segapp.io.recipe import Recipe, by_layer, read_recipe
+from segapp.io.recipe import CHANNEL_NAMES, Recipe, by_layer, read_recipe
 from segapp.report.reading import as_text, header_of, rows_of
 
 
@@ -45,7 +46,12 @@ class Run:
             )
         with reading(folder):
             self.written = {entry.name: entry for entry in Ledger(folder).present()}
-        self.recipe_text, self.recipe = self._read_recipe()
+        self.recipe_text, self.channel_names = "", tuple[str, ...]()
+        self.recipe: Recipe = {}
+        if (path := self._recipe_path()).is_file():
+            values = read_recipe(path)
+            self.recipe_text, self.recipe = path.read_text("utf-8-sig"), by_layer(values, path)
+            self.channel_names = as_channel_names(values.get(CHANNEL_NAMES))
         self.layers = named or list(self.recipe)[:1] or [DEFAULT_NAME]
         masks = {layer: self.column_of(layer, "mask") for layer in self.layers}
         self.conditions = header[2 : header.index(masks[self.layers[0]])]
@@ -91,7 +97,9 @@ class Run:
         """By its title, its file's name or a mask's. The only image needs no name."""
         wanted = Path(name or "").name
         fitting = [image for image in self.images if name in (None, image.title)] or [
-            image for image in self.images if wanted in (image["image"], *image.masks.values())
+            image
+            for image in self.images
+            if wanted in (Path(image["image"]).name, *image.masks.values())
         ]
         if not fitting:
             hint = suggestion(wanted, (image.title for image in self.images[:100]))
@@ -105,18 +113,14 @@ class Run:
 
     def inputs(self) -> list[Path]:
         """What nothing that is made from the run may replace: its images, masks and tables."""
-        images = [Path(image.origin.path) for image in self.images if image.origin]
+        images = [path for i in self.images if i.origin for path in i.origin.source.paths]
         masks = [name for image in self.images for name in image.masks.values()]
         return [*images, *(self.folder / name for name in (*self.written, *masks))]
 
-    def _read_recipe(self) -> tuple[str, Recipe]:
+    def _recipe_path(self) -> Path:
         """The run's own, which has another name where recipe.toml is the user's."""
         names = [n for n in self.written if n.endswith(".toml") and "_last_complete" not in n]
-        path = self.folder / max(names, key=len, default="recipe.toml")
-        if not path.is_file():
-            return "", {}
-        recipe = by_layer(read_recipe(path), path)
-        return path.read_text("utf-8-sig"), recipe
+        return self.folder / max(names, key=len, default="recipe.toml")
 
     def _images(self, groups: list[list[dict[str, str]]], masks: dict[str, str]) -> list[RunImage]:
         titles = [" · ".join(filter(None, [g[0]["image"], g[0].get("scene_name")])) for g in groups]

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from segapp.batch.wells import WELL, as_well
 from segapp.report.run import Run
 
 Well = tuple[int, int]
 """Its row and column, from 0."""
 
 ROW_NAMES = [*ascii_uppercase, *(f"A{letter}" for letter in "ABCDEF")]
+_ROWS_OF_96 = 8
 _SHAPES = (2, 3), (3, 4), (4, 6), (6, 8), (8, 12), (16, 24), (32, 48)
-_WELL = re.compile(r"(?:([A-Z]{1,2})[ /_-]?|r(\d\d)c)(\d{1,3})", re.I)
-_IN_A_NAME = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=Well))(A?[A-Z]\d\d?|r\d\dc\d\d)(?!\d)")
+# A small letter before a number is a site or a field: s1, f01.
+_IN_A_NAME = re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=Well))(?![a-p])({WELL.pattern})")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ def plates_of(run: Run) -> Plates | None:
     wells: list[Well | None] = []
     if "well" in columns:
         wells = [_parsed(image[columns["well"]]) for image in run.images]
+    if not any(wells):  # an OME-Zarr plate calls a scene B/3/0
+        scenes = [_parsed("/".join(image["scene_name"].split("/")[:2])) for image in run.images]
+        wells = scenes if all(scenes) and "/" in run.images[0]["scene_name"] else []
     for column in "scene_name", "image":
         wells = wells if any(wells) else _in_names([image[column] for image in run.images])
     if not (known := [well for well in wells if well]):
@@ -43,25 +48,28 @@ def plates_of(run: Run) -> Plates | None:
 
 
 def _parsed(text: str) -> Well | None:
-    if not (match := _WELL.fullmatch(text.strip())):
+    name = as_well(text)
+    if name is None or not 1 <= int(name[-2:]) <= _SHAPES[-1][1]:
         return None
-    letters, number, column = match.groups()
-    if letters and letters.upper() not in ROW_NAMES:
-        return None
-    well = ROW_NAMES.index(letters.upper()) if letters else int(number) - 1, int(column) - 1
-    return well if all(0 <= a < b for a, b in zip(well, _SHAPES[-1], strict=True)) else None
+    return ROW_NAMES.index(name[:-2]), int(name[-2:]) - 1
 
 
 def _in_names(names: Sequence[str]) -> list[Well | None]:
     """Of the parts that look like a well in every name, the first that does so throughout."""
-    found = [[name] if _parsed(name) else _IN_A_NAME.findall(name) for name in names]
+    found = [_IN_A_NAME.findall(name) for name in names]
     for parts in zip(*found, strict=False):
         wells = [_parsed(part) for part in parts]
         known = {well for well in wells if well}
         rows = {row for row, _ in known}
         # S1, S2 and T01, T02 are samples and times. One row is a plate's only as A01, A02.
-        is_a_row = max(rows, default=0) < 8 and all(part[-2:].isdecimal() for part in parts)
-        if all(wells) and len(known) > 1 and (is_a_row or (len(rows) > 1 and min(rows) < 8)):
+        is_a_row = max(rows, default=0) < _ROWS_OF_96 and all(
+            part[-2:].isdecimal() for part in parts
+        )
+        if (
+            all(wells)
+            and len(known) > 1
+            and (is_a_row or (len(rows) > 1 and min(rows) < _ROWS_OF_96))
+        ):
             return wells
     return []
 

@@ -18,8 +18,8 @@ class Figures:
 
         def write(request: Request) -> None:
             check_name(path)
-            inputs = [entry.source.path for entry in request.project.entries]
-            write_figure(path, self._figure(request, region or request.frame.region), form, inputs)
+            figure = self._figure(request, region or request.frame.region)
+            write_figure(path, figure, form, request.project.files)
 
         def tell(_: None) -> None:
             workspace.informed.emit(f"Saved {path}.")

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from html.parser import HTMLParser
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -76,17 +77,6 @@ def report(**options):
     return Page("report.html")
 
 
-def add_condition(name, level):
-    for path in Path("out").glob("*.csv"):
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.reader(file))
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
-            cells = [name, *[level] * (len(rows) - 1)]
-            csv.writer(file).writerows(
-                [*r[:2], c, *r[2:]] for r, c in zip(rows, cells, strict=True)
-            )
-
-
 def test_a_report_stands_alone_and_users_text_stays_text(tmp_path, capsys):
     odd = "B02 &lt;" if os.name == "nt" else "B02 <b>\x01"
     for name, count in ("A01", 3), (odd, 5):
@@ -95,8 +85,9 @@ def test_a_report_stands_alone_and_users_text_stays_text(tmp_path, capsys):
         tifffile.imwrite(
             f"in/{name}.tif", pixels, ome=True, metadata={"axes": "CYX", "Channel": channels}
         )
-    segment("--mode objects --channels 0")
-    add_condition(MARKUP, MARKUP)
+    with Path("sheet.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([["well", MARKUP], ["A1", MARKUP], ["B2", MARKUP]])
+    segment("--mode objects --channels 0 --conditions sheet.csv")
     column = f"objects:{MARKUP.replace(' ', '_')}_mean"
     assert main(["report", "out", "--by", MARKUP, "--column", column, "--column", "count"]) == 0
     page = Page("out/report.html")
@@ -114,6 +105,25 @@ def test_a_report_stands_alone_and_users_text_stays_text(tmp_path, capsys):
         int(number) for number in re.findall(r" \[(\d+)\]", page.text.rpartition("Methods")[2])
     }
     assert cited == set(range(1, page.count("li") + 1))
+
+
+def test_images_that_are_joined_from_files_are_drawn_and_kept(tmp_path):
+    for drug, well, channel in product(["DMSO", "taxol"], ["A01", "B01"], [1, 2]):
+        Path(f"in/{drug}").mkdir(exist_ok=True)
+        Picture.fromarray(discs(seed=channel)[0]).save(f"in/{drug}/{well}_w{channel}.png")
+    pattern = "--subfolders --pattern {drug}/{well}_w{channel} --channel-names DAPI,GFP"
+    assert (
+        main(
+            [*f"segment -o out --workers 1 --mode objects {pattern}".split(), str(tmp_path / "in")]
+        )
+        == 0
+    )
+    page = report()
+    assert "<h3>count by drug" in page.source
+    assert (page.count("img"), page.text.count("n = 2")) == (4, 2)
+    assert str(tmp_path) not in page.source
+    assert main(["figure", "out", "DMSO/A01.png", "-o", "a.png"]) == 0
+    assert main(["figure", "out", "DMSO/A01.png", "-o", "in/taxol/B01_w2.png"]) == 1
 
 
 def test_an_image_that_has_gone_or_changed_gets_a_note(tmp_path):

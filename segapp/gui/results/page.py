@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from segapp.gui.commands.command import Actions, button_for
 from segapp.gui.results.chart_view import ChartView
 from segapp.gui.theme import MARK
-from segapp.gui.widgets import column, label, row
+from segapp.gui.widgets import column, label, row, tip
 from segapp.report.charts.drawing import Chart, Mark
 from segapp.workspace.results import Results
 from segapp.workspace.workspace import Workspace
@@ -104,6 +104,7 @@ class ResultsPage(QWidget):
         self.plate.show_chart(plate)
         self.title.setText(plot.title if plot else "")
         self.caption.setText(plot.caption if plot else "")
+        self.caption.setToolTip(tip(self.caption.text()))  # a narrow page may cut it short
 
     def _show_staleness(self) -> None:
         if self.isVisible():

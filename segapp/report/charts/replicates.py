@@ -144,7 +144,7 @@ def _caption(run: Run, values: Values, has_bars: bool, hidden: int) -> str:
     if any(len(image.rows) > 1 for image in run.images):
         sentences.append("An image's frames are pooled.")
     if has_bars:
-        sentences.append("Bars are the mean and its 95% confidence interval over n images.")
+        sentences.append("Bars: mean and 95% confidence interval of n images.")
     if empty := int(np.isnan(values.means).sum()):
         sentences.append(f"Left out for want of a value: {count_of(empty, 'image')}.")
     return " ".join(sentences)
