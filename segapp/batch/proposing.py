@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from segapp.batch.finding import is_thumbnail
 from segapp.batch.grouping import grouped
 from segapp.batch.pattern import STACKING, Pattern, bare_name
-from segapp.batch.wells import wells_in
+from segapp.batch.wells import WELL, wells_in
 from segapp.core.errors import SettingsError
 
 _SAMPLE = 240
@@ -44,9 +45,44 @@ class _Mark(NamedTuple):
     text: str
 
 
-def proposals(paths: Sequence[Path]) -> list[Pattern]:
-    """The plainest first. Those that stack files along T or Z come last."""
-    sample = paths[:_SAMPLE]
+def proposals(paths: Sequence[Path], top: Path | None = None) -> list[Pattern]:
+    """The plainest first. Those that stack files along T or Z come last.
+
+    With `top`, the names of its subfolders count too.
+    """
+    paths = [path for path in paths if not is_thumbnail(path)]
+    patterns = _by_names(_sample(paths))
+    folders = {path.parent for path in paths}
+    names = {folder.name for folder in folders}
+    if top is None or top in folders or len(names) < 2:
+        return patterns
+    is_plain = bool(patterns) and {"t", "z"}.isdisjoint(patterns[0].fields)
+    taken = patterns[0].fields if is_plain else []
+    field = "folder"
+    if "well" not in taken and all(map(WELL.fullmatch, names)):
+        field = "well"
+    elif "channel" not in taken and all(re.fullmatch(_STAINS, name, re.I) for name in names):
+        field = "channel"
+    texts = [*([] if is_plain else ["*"]), *(pattern.text for pattern in patterns)]
+    return [Pattern(f"{{{field}}}/{text}") for text in texts]
+
+
+def _sample(paths: Sequence[Path]) -> Sequence[Path]:
+    """Some images with all their files. C2-a.tif may come thousands of files after C1-a.tif."""
+    if len(paths) <= _SAMPLE:
+        return paths
+    forms = [re.compile(form) for form in _MARKS["channel"]]
+    marked = [form for form in forms if form.search(bare_name(paths[0].name))]
+    fellows: dict[object, list[Path]] = {}
+    for path in paths:
+        name = bare_name(path.name)
+        for form in marked:
+            name = form.sub("", name)
+        fellows.setdefault((path.parts[:-1], name), []).append(path)
+    return [path for some in fellows.values() for path in some][:_SAMPLE]
+
+
+def _by_names(sample: Sequence[Path]) -> list[Pattern]:
     if len(sample) < 2:
         return []
     names = [bare_name(path.name) for path in sample]

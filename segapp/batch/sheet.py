@@ -135,10 +135,26 @@ def _squared(path: Path, header: Row, body: list[Row]) -> tuple[list[str], list[
     return names, [row for row in rows if row.cells != names]
 
 
+def _ungrouped(cell: str) -> str:
+    """A number with a plain minus, and without signs for thousands that can mean nothing else."""
+    cell = re.sub(r"^−(?=\d)", "-", cell)
+    if re.fullmatch(r"-?[1-9]\d{0,2}([ ']\d{3})+([.,]\d+)?", cell):
+        return re.sub(r"[ ']", "", cell)
+    return cell.replace(",", "") if re.fullmatch(r"-?\d{1,3}(,\d{3})+\.\d+", cell) else cell
+
+
 def _with_decimal_points(
     path: Path, rows: list[Row], headings: list[str], separator: str
 ) -> list[Row]:
     """The run's tables have decimal points, so 0,5 becomes 0.5."""
+    are_names = [key_of(heading) == FILE for heading in headings]
+    rows = [
+        Row(
+            line,
+            [c if is_name else _ungrouped(c) for c, is_name in zip(cells, are_names, strict=True)],
+        )
+        for line, cells in rows
+    ]
     commas = [cell for row in rows for cell in row.cells if _DECIMAL_COMMA.fullmatch(cell)]
     is_certain = not all(map(_MAYBE_THOUSANDS.fullmatch, commas))
     has_points = any(re.fullmatch(r"[-+]?\d+\.\d+", cell) for row in rows for cell in row.cells)
@@ -155,7 +171,6 @@ def _with_decimal_points(
             return f"{whole.replace('.', '')}.{rest}"
         return cell
 
-    are_names = [key_of(heading) == FILE for heading in headings]
     return [
         Row(
             line,

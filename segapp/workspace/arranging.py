@@ -66,7 +66,7 @@ class Previewer:
         key = arrangement.inputs, arrangement.subfolders
         if key not in self._found:
             listing = list_files(arrangement)
-            patterns = proposals(listing.paths)
+            patterns = proposals(listing.paths, listing.top)
             plain = (p.text for p in patterns if {"t", "z"}.isdisjoint(p.fields))
             texts = [pattern.text for pattern in patterns]
             proposed = Preview(arrangement, patterns=texts, likeliest=next(plain, ""))
@@ -100,7 +100,7 @@ def look_into(inputs: tuple[Path, ...]) -> Found:
         what = "wells" if "well" in patterns[0].fields else "time points or planes"
         notes = [
             *notes,
-            f"The files' names seem to hold {what}. Arrange, below the list, uses them.",
+            f"The files' names seem to hold {what}. Arrange, above the list, uses them.",
         ]
     return Found(sources, notes)
 

@@ -89,7 +89,7 @@ class Document:
                 if notes:
                     self._workspace.informed.emit(" ".join(notes))
                 if found.offer:
-                    self.offered.emit(found.offer, wanted, None if found.sources else bare)
+                    self.offered.emit(found.offer, given, None if found.sources else bare)
 
             if found.sources:
                 self.begin(project, None, then=tell)

@@ -57,6 +57,20 @@ def test_nothing_is_proposed_for_unrelated_files(names):
     assert proposals([TOP / name for name in names]) == []
 
 
+def test_channels_are_seen_among_thumbnails_and_far_apart():
+    forms = "C1-{}.tif", "C1-{}_thumb.tif", "C2-{}.tif", "C2-{}_thumb.tif"
+    paths = [TOP / form.format(f"image{n}") for form in forms for n in range(300)]
+    assert [pattern.text for pattern in proposals(paths)] == ["C{channel}-*"]
+
+
+@pytest.mark.parametrize(
+    ("folders", "field"), [("DMSO EGF", "folder"), ("A1 B2", "well"), ("DAPI GFP", "channel")]
+)
+def test_subfolders_are_proposed_for_what_they_seem(folders, field):
+    paths = [TOP / folder / name for folder in folders.split() for name in ("a.tif", "b.tif")]
+    assert [pattern.text for pattern in proposals(paths, TOP)] == [f"{{{field}}}/*"]
+
+
 def test_time_and_depth_are_proposed_last_and_stack_in_order():
     names = [f"a_t{t}_z{z}_c{c}.tif" for t in (10, 8, 9) for z in (0, 1) for c in (1, 2)]
     texts = [pattern.text for pattern in proposals([TOP / name for name in names])]

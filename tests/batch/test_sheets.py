@@ -63,6 +63,11 @@ def test_folders_fields_and_scenes_tell_images_apart(read):
         read("file,drug\nA01.tif,a", twins)
 
 
+@pytest.mark.parametrize("cell", ["-1 250,25", "−1.250,25", "-1,250.25", "-1'250.25"])
+def test_a_number_is_written_in_one_way(read, cell):
+    assert read(f"well;dose\nA1;{cell}", NAMES[:1])[0]["dose"] == "-1250.25"
+
+
 def test_an_image_without_a_row_is_named(read):
     told = []
     assert read("well,drug\nA1,DMSO", tell=told.append)[1] == {"well": "B02", "drug": ""}

@@ -31,7 +31,10 @@ class ArrangeCommands:
 
     def arrange(self) -> None:
         project = self._workspace.project
-        self.offer(project.arrangement_of_images(), project.channel_names, None)
+        start = project.arrangement_of_images()
+        if len(start.inputs) == 1 and start.inputs[0].is_file():  # its fellows are beside it
+            start = replace(start, inputs=(start.inputs[0].parent,))
+        self.offer(start, project.channel_names, None)
 
     def offer(self, start: Arrangement, names: tuple[str, ...], fresh: Project | None) -> None:
         """`fresh` is a project that has no images yet, to take the place of the one on show."""

@@ -32,7 +32,7 @@ _ROOT, _ROLE, _BUTTON = QModelIndex(), Qt.ItemDataRole, QDialogButtonBox.Standar
 _WARNING = QColor("#e0604d")
 _HELP = (
     "{channel}, {z} and {t} join files into one image. Any other {word} becomes a column, such as "
-    "{well} or {drug}. * stands for any text, and / for a folder: {drug}/*_{well}_w{channel}"
+    "{well} or {drug}.\n* stands for any text, and / for a folder: {drug}/*_{well}_w{channel}"
 )
 _SHEETS = "Sample sheet (*.csv *.tsv *.txt)", "All files (*)"
 
@@ -134,7 +134,7 @@ class ArrangeDialog(QDialog):
         form = QFormLayout()
         form.addRow("Subfolders", self.subfolders)
         form.addRow("Name pattern", self.pattern)
-        form.addRow("", label(_HELP, faint=True, wrap=True))
+        form.addRow("", label(_HELP, faint=True))
         form.addRow("Channel names", self.names)
         form.addRow("Sample sheet", row(self.sheet, self.choose_sheet))
         layout = column(form, self.view, self.message, self.buttons, margin=12)
@@ -185,7 +185,8 @@ class ArrangeDialog(QDialog):
             return
         self._is_current = True
         self._table.show(preview)
-        self.view.resizeColumnsToContents()
+        for number in range(self._table.columnCount() - 1):  # the last takes the rest
+            self.view.resizeColumnToContents(number)
         self.names.setPlaceholderText(", ".join(preview.own_names))
         self.message.setText(preview.fault or " ".join([_summary(preview), *preview.notes]))
         palette = self.palette()
@@ -203,12 +204,16 @@ class ArrangeDialog(QDialog):
             self.accept()
 
 
+def _stacks(pattern: str) -> bool:
+    return "{t}" in pattern or "{z}" in pattern
+
+
 def _summary(preview: Preview) -> str:
     files = sum(len(s.paths) - len(preview.missing.get(s, ())) for s in preview.sources)
     text = f"{counted(len(preview.sources), 'images')} from {counted(files, 'files')}."
     if preview.missing:
         text += f" Files are missing for {some_of([source.name for source in preview.missing])}."
-    others = [pattern for pattern in preview.patterns if pattern != preview.likeliest]
-    if others and not any(field in preview.arrangement.pattern for field in ("{t}", "{z}")):
+    others = [pattern for pattern in preview.patterns if _stacks(pattern)]
+    if others and not _stacks(preview.arrangement.pattern):
         text += f" If they are time points or planes, choose {others[-1]} from the list."
     return text

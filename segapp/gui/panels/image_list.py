@@ -67,8 +67,8 @@ class ImageList(QWidget):
         arranging = ArrangeCommands(Dialogs(self, workspace), workspace)
         self.commands = [Command("Arra&nge images…", arranging.arrange, help=HELP)]
         self.arrange = button_for(actions.of(self.commands[0]), "Arrange…")
-        buttons = row(self.arrange, self.run, None, self.approve, self.reopen, margin=4)
-        self.setLayout(column(self.view, buttons))
+        buttons = row(self.run, None, self.approve, self.reopen, margin=4)
+        self.setLayout(column(row(self.arrange, None, margin=4), self.view, buttons))
         self.view.selectionModel().currentChanged.connect(self._go)
         self._is_updating = False
         self._selected_for: object = None
