@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from segapp.gui.theme import apply_theme
 from segapp.gui.window import Window
 from segapp.io.samples import sample_images
+from segapp.workspace.assays import ASSAYS
 from segapp.workspace.layers import add_layer, rename_layer
 
 ASSETS = Path(__file__).parent
@@ -124,6 +125,12 @@ def layers() -> None:
     stage.finish("layers")
 
 
+def assay() -> None:
+    stage = Stage(theme="Dark")
+    stage.window.assays.try_sample(ASSAYS[0])
+    stage.finish("assay")
+
+
 def contact_sheet() -> None:
     stage = Stage("immunohistochemistry")
     stage.workspace.change(mode="regions", n_clusters=8)
@@ -139,5 +146,5 @@ if __name__ == "__main__":
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         application = QApplication([])
         folder(Path(home))
-        for take in (window, fractions, strokes, split, layers, contact_sheet):
+        for take in (window, fractions, strokes, split, layers, assay, contact_sheet):
             take()

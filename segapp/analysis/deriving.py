@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +53,12 @@ class Derivation(Segmentation):
 
     @property
     def _shared(self) -> object:
-        return self._in_sample.estimates if self.frame.is_tiled else None
+        """The estimates. Corrections have no say in them, so that each stays local."""
+        if self.frame.is_tiled:
+            return self._in_sample.estimates
+        if self.spec.sources.minus or not any(source.edits for source in self.sources.values()):
+            return None
+        return self._find(self.volume_in(self.box), _uncorrected, self.cache, None).estimates
 
     @lazy
     def stitched(self) -> Stitched:
@@ -60,7 +66,7 @@ class Derivation(Segmentation):
 
         def label(box: Box) -> TileLabels:
             volume = self.frame.read(box)
-            found = self._find(volume, lambda source: source.source[box], StageCache(), estimates)
+            found = self._find(volume, partial(_read, box), StageCache(), estimates)
             return TileLabels(found.labels, None, found.used)
 
         # The other layers' labels are in this process, so the tiles stay here.
@@ -119,6 +125,14 @@ class Derivation(Segmentation):
                 mask = run(_pixels_of, labels, names.class_id)
                 return run(part_pieces, volume, mask, settings, run, estimates)
         return run(_subtract, labels, read(self.sources[names.minus]))
+
+
+def _uncorrected(result: "Result") -> Labels:
+    return np.asarray(result.segmentation.labels, np.int32)
+
+
+def _read(box: Box, result: "Result") -> Labels:
+    return np.asarray(result.source[box], np.int32)
 
 
 def _pixels_of(labels: Labels, class_id: int) -> Mask:

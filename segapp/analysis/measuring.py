@@ -1,6 +1,6 @@
 """A layer's table in one frame. A column is worked out when it is first read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -26,15 +26,7 @@ from segapp.engine.measure.tallies import Shapes
 if TYPE_CHECKING:
     from segapp.analysis.result import Result
 
-__all__ = ["Measured", "column_stems", "measure"]
-
 _Lazy = dict[str, Callable[[], Array]]
-
-
-class _Table(Columns):
-    def __ror__(self, other: Mapping[str, Column]) -> Columns:
-        """So that other columns can be put before these."""
-        return Columns(Columns(other).unread() | self.unread())
 
 
 class Measured:
@@ -55,7 +47,7 @@ class Measured:
 
 def measure(result: "Result") -> Measured:
     segmentation, units, count = result.segmentation, result.units, result.row_count
-    traits, sizes = segmentation.spec.traits, _fitted(result.sizes, count)
+    traits, sizes = segmentation.spec.traits, result.sizes
     runs = None if segmentation.is_tiled else result.runs
     blocks = Blocks(segmentation, result.source, runs, sizes)
     geometry, brightness = Geometry(blocks, units), Brightness(blocks)
@@ -77,7 +69,7 @@ def measure(result: "Result") -> Measured:
         table["class"] = np.array([class_name(names, c) for c in range(1, count + 1)], object)
         table["pieces"] = geometry.pieces
         table |= units.fractions(sizes, result.analysed_pixels) | levels | further
-        return Measured(_Table(table), None, brightness)
+        return Measured(Columns(table), None, brightness)
 
     @cache
     def centres() -> Floats:
@@ -90,14 +82,10 @@ def measure(result: "Result") -> Measured:
     table[units.size_column] = sizes * units.pixel
     table |= where_present(_moment_columns(geometry, centres, units) | levels)
     if traits.has_background:
-        table["doubt"] = np.where(sizes > 0, _fitted(result.doubts, count), np.nan)
-    table["edited"] = _fitted(result.edited, count)
+        table["doubt"] = np.where(sizes > 0, result.doubts, np.nan)
+    table["edited"] = result.edited
     table |= where_present(further | _form_columns(geometry, centres, sizes, units))
-    return Measured(_Table(table), geometry, brightness)
-
-
-def _fitted(values: Array, count: int) -> Array:
-    return np.pad(values[:count], (0, max(count - len(values), 0)))
+    return Measured(Columns(table), geometry, brightness)
 
 
 def _blanked(column: Callable[[], Array], is_present: Mask) -> Array:

@@ -103,11 +103,15 @@ class Relations:
         """What is to be added to a layer's own."""
         spec, summary = self.specs[name], dict[str, Any]()
         if spec.within:
-            children, parents = (np.count_nonzero(self.kept[n].sizes) for n in (name, spec.within))
-            summary["per_parent"] = children / parents if parents else np.nan
+            summary["per_parent"] = self.per_parent(name)
         for gate in spec.gates:
             summary |= gate_summary(self.settled(name, gate).gate, self.values(name, gate))
         return summary
+
+    def per_parent(self, name: str) -> float:
+        layers = name, self.specs[name].within
+        children, parents = (np.count_nonzero(self.kept[layer].sizes) for layer in layers)
+        return float(children / parents) if parents else np.nan
 
     def parents(self, name: str) -> Ints:
         child, parent = self.made[name], self.made[self.specs[name].within]

@@ -1,6 +1,7 @@
 """Labels of any kind and size on their way to a mask or a figure."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from segapp.analysis.layers import Analysis
 from segapp.analysis.result import Result
 from segapp.analysis.series import Series
-from segapp.core.arrays import Ints, Table
+from segapp.core.arrays import Array, Ints
 from segapp.core.errors import ImageError
 from segapp.core.image import Image
 from segapp.core.layer import LayerSpec
@@ -84,7 +85,7 @@ def _was_written_to(done: Result | Series) -> bool:
 def series_mask(series: Series, for_napari: bool = False) -> MaskExport:
     image, planes = series.image, series.image.planes_per_time
 
-    def table(t: int, z: int) -> Table:
+    def table(t: int, z: int) -> Mapping[str, Array]:
         return series.frames[t * planes + z % planes].table()
 
     return MaskExport(

@@ -68,11 +68,7 @@ class Number(Field):
         return int(number) if self.whole else float(number)
 
     def parse(self, text: str) -> object:
-        try:
-            number = float(text)
-        except ValueError:
-            return text
-        return int(number) if number.is_integer() else number
+        return parse_number(text)
 
     def allowed(self) -> str:
         low, high = (f"{limit:,.12g}" for limit in self.limits)
@@ -115,6 +111,15 @@ class Channels(Field):
 
     def allowed(self) -> str:
         return "'all', or a list of channel names or of numbers that count from 0"
+
+
+def parse_number(text: str) -> object:
+    """What is no number stays text, to be refused by name."""
+    try:
+        number = float(text)
+    except ValueError:
+        return text
+    return int(number) if number.is_integer() else number
 
 
 def can_be_automatic(field: Field) -> bool:

@@ -1,8 +1,7 @@
 """A gate: a level in one column that tells a layer's objects apart."""
 
-import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -51,9 +50,10 @@ class Gate:
             return None
         if isinstance(level, str) and level.strip().lower() == AUTO:
             return AUTO
-        if isinstance(level, bool) or not isinstance(level, Real) or not abs(level) < math.inf:
+        number: Any = level
+        if isinstance(level, bool) or not isinstance(level, Real) or not -1e300 < number < 1e300:
             raise SettingsError(
-                f"In the gate '{self.name}', {side} must be a number without quotes, or 'auto', "
+                f"In the gate '{self.name}', {side} must be a number such as 2.5, or 'auto', "
                 f"not {level!r}."
             )
         return float(level)
@@ -81,11 +81,20 @@ def gates_from(values: object) -> tuple[Gate, ...]:
         raise SettingsError(
             'A gate has a name, and looks like gates.positive = { column = "GFP_mean", above = 5 }.'
         )
-    if len(values) > MOST_GATES:
-        raise SettingsError(f"A layer has at most {MOST_GATES} gates, not {len(values)}.")
     for name, gate in values.items():
         if unknown := [str(key) for key in gate if key not in _KEYS]:
             raise SettingsError(
                 f"The gate '{name}' cannot have '{unknown[0]}'. {suggestion(unknown[0], _KEYS)}"
             )
-    return tuple(Gate(name, **{"column": "", **gate}) for name, gate in values.items())
+    gates = tuple(Gate(name, **{"column": "", **gate}) for name, gate in values.items())
+    check_gates(gates)
+    return gates
+
+
+def check_gates(gates: Sequence[Gate]) -> None:
+    """Those of one layer."""
+    if len(gates) > MOST_GATES:
+        raise SettingsError(f"A layer has at most {MOST_GATES} gates, not {len(gates)}.")
+    folded = [gate.name.casefold() for gate in gates]
+    if twice := [gate.name for gate in gates if folded.count(gate.name.casefold()) > 1]:
+        raise SettingsError(f"Two gates are called '{twice[0]}'.")

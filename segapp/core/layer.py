@@ -141,5 +141,12 @@ def check_names(names: Sequence[str]) -> None:
             raise SettingsError(f"Two layers are called '{name}'.")
 
 
+def free_name(wish: str, taken: Sequence[str]) -> str:
+    """With a number after it, if need be."""
+    folded = {name.casefold() for name in taken}
+    names = (wish, *(f"{wish}_{number}" for number in range(2, len(folded) + 2)))
+    return next(name for name in names if name.casefold() not in folded)
+
+
 def class_name(names: tuple[str, ...], label: int) -> str:
     return (names[label - 1] if label <= len(names) else "") or f"Class {label}"

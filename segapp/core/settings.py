@@ -117,7 +117,7 @@ class Settings:
             label="Diameter",
             group="Objects",
             limits=(2, 5000),
-            slider=(4, 200),
+            slider=(2, 200),
             log=True,
             auto=True,
             unit="px",

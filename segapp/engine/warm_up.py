@@ -20,6 +20,7 @@ def warm_up(preset_model: Model) -> None:
     from segapp.engine.evidence.pyramid import build_pyramid, rings, sample
     from segapp.engine.measure.outlines import outlines
     from segapp.engine.measure.tallies import tally_shapes
+    from segapp.engine.measure.warm_up import warm_up_columns
     from segapp.engine.pipeline import Pipeline
     from segapp.engine.superpixels.seams import refine_seams
 
@@ -42,6 +43,7 @@ def warm_up(preset_model: Model) -> None:
     run(Settings(mode="objects"), np.float32)
     ids = np.arange(labels.max() + 1)
     tally_shapes(runs, runs, labels, whole_box(labels.shape), (0, 0, 0), ids, spacing)
+    warm_up_columns()
     list(outlines(labels[0]))
     sample(
         build_pyramid(first.evidence.pixels.smoothed[0, 0]), rings((0, 1, 1)), *np.ones((2, 1, 2))

@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 from segapp.gui.canvas.view_bar import ViewBar
 from segapp.gui.canvas.viewer import Viewer
 from segapp.gui.commands import menus
-from segapp.gui.commands.command import Actions
+from segapp.gui.commands.assays import AssayCommands
+from segapp.gui.commands.command import Actions, Menu
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.commands.exporting import ExportCommands
 from segapp.gui.commands.files import FileCommands
@@ -29,16 +30,19 @@ from segapp.gui.panels.layer_list import LayerList
 from segapp.gui.panels.settings_panel import SettingsPanel
 from segapp.gui.panels.sheet import Sheet
 from segapp.gui.panels.status import Banner, StatusBar
+from segapp.gui.panels.walk_through import WalkThrough
 from segapp.gui.panels.welcome import Welcome
 from segapp.gui.plots.details import Details
 from segapp.gui.results.stage import Stage
 from segapp.gui.tools.box import ToolBox
 from segapp.gui.widgets import column, holder, row
+from segapp.workspace.assays import Assay
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.exports import Exports
 from segapp.workspace.figures import Figures
 from segapp.workspace.results import Results
 from segapp.workspace.review import Review
+from segapp.workspace.run_gates import follow_runs
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
 
@@ -63,11 +67,14 @@ class Window(QMainWindow):
         self.files = FileCommands(self.dialogs, workspace)
         self.exports, self.commands = Exports(workspace), Actions(self, workspace)
         self.figures, self.results = Figures(workspace), Results(workspace, self.review)
+        follow_runs(workspace, self.review)
         self.stage = Stage(workspace, self.results, self.commands)
-        self.welcome, self.viewer = Welcome(self.files), Viewer(workspace)
+        self.assays = AssayCommands(self.dialogs, workspace, self.files)
+        self.walk_through = WalkThrough()
+        self.welcome, self.viewer = Welcome(self.files, self.assays), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
         self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas, self.commands)
-        self.layer_list = LayerList(workspace, self.commands)
+        self.layer_list = LayerList(workspace, self.commands, lambda: self.corrections.class_id)
         self.class_list = ClassList(workspace, self.corrections, self.tuning)
         self.settings_panel = SettingsPanel(workspace, self.class_list)
         self.image_panel = ImagePanel(workspace, self.dialogs)
@@ -81,6 +88,7 @@ class Window(QMainWindow):
         self.files.document.changed.connect(self._show_title)
         self.viewer.canvas.pointed.connect(self.status.show_pointer)
         workspace.frame_changed.connect(self._show_frame)
+        self.assays.begun.connect(self._show_assay)
         self.setAcceptDrops(True)
         self.setWindowTitle("segapp")
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
@@ -98,7 +106,11 @@ class Window(QMainWindow):
             "&Edit": menus.edit_menu(
                 workspace, self.corrections, dialogs, self.tools.delete_pointed
             ),
-            "L&ayer": self.layer_list.commands,
+            "L&ayer": [
+                *self.layer_list.commands,
+                None,
+                Menu("Ready r&ecipes", self.assays.commands),
+            ],
             "&Tools": self.tools.commands,
             "&Learn": menus.learn_menu(
                 workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
@@ -128,12 +140,14 @@ class Window(QMainWindow):
         image.addWidget(self.viewer)
         image.addWidget(self.details)
         image.setStretchFactor(0, 1)
-        image.setSizes([600, 175])
+        image.setSizes([560, 215])
         image.setFocusProxy(self.viewer.canvas)
         self.stage.addWidget(image)
         self.stage.currentChanged.connect(lambda: self.banner.raise_())
         self.panels = QTabWidget(documentMode=True)
-        self.panels.addTab(_scrolling(holder(column(self.settings_panel, None))), "Segment")
+        self.panels.addTab(
+            _scrolling(holder(column(self.walk_through, self.settings_panel, None))), "Segment"
+        )
         self.panels.addTab(_scrolling(self.image_panel), "Image")
         self._work = QSplitter()
         for part in (self.image_list, self.stage, holder(column(self.layer_list, self.panels))):
@@ -155,6 +169,10 @@ class Window(QMainWindow):
             self._toolbar.show()
             self.tools.show()
             self.viewer.canvas.setFocus()
+
+    def _show_assay(self, assay: Assay) -> None:
+        self.walk_through.show_assay(assay)
+        self.details.bring_forward("Gates")
 
     def _show_title(self) -> None:
         document = self.files.document

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from segapp.core.arrays import Array, Labels
 from segapp.core.errors import FileError, ImageError
-from segapp.core.image import Image, Level, Scene
+from segapp.core.image import EVERYTHING, Image, Level, Scene
 from segapp.io.opening import read_scene, reading
 
 
@@ -28,6 +28,10 @@ class MaskFile:
         """Whether it has the planes of that many frames. A plain stack does not tell Z from T."""
         return self.times * self.shape[0] == times * shape[0]
 
+    def plane(self, number: int, rows: slice = EVERYTHING, columns: slice = EVERYTHING) -> Array:
+        """With axes (Y, X, C). Planes are counted on through all frames."""
+        return self._image.plane(*divmod(number, self.shape[0]), rows, columns)
+
     def frame(self, t: int, shape: tuple[int, ...] | None = None, times: int = 1) -> Labels:
         """Frame `t` as (Z, Y, X), for an image of `times` frames of `shape`.
 
@@ -35,7 +39,7 @@ class MaskFile:
         """
         if shape and times > 1 and self.times != times and self.covers(times, shape):
             planes = range(t * shape[0], (t + 1) * shape[0])
-            array = np.stack([self._image.plane(*divmod(n, self.shape[0])) for n in planes])
+            array = np.stack([self.plane(n) for n in planes])
         elif 1 < self.times <= t:
             raise ImageError(f"{self.path} has {self.times} frames, so none for frame {t}.")
         else:

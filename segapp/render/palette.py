@@ -12,6 +12,9 @@ from segapp.core.layer import ClassStyle
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
 COLOURS = np.array(_HUES).astype(np.uint8)
 
+# Pale, so that they stand out from the pure colours of channels.
+_OUTLINES = (90, 220, 255), (255, 240, 110), (255, 255, 255), (255, 170, 130), (170, 255, 170)
+
 GATE_COLOURS = np.array([(86, 160, 233), (255, 150, 20), (225, 110, 200), (250, 240, 90)], np.uint8)
 """For passing no gate, the first, the second, and both. They hold for red-green blindness."""
 DROPPED = 150, 150, 150
@@ -33,4 +36,4 @@ def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:
 
 def layer_colour(number: int) -> Colour:
     """Of the outlines of a layer, by its place in the list, while another is worked on."""
-    return class_colour((), number + 1)
+    return _OUTLINES[number % len(_OUTLINES)]

@@ -65,7 +65,7 @@ class Masked:
 
 
 def _read(mask: MaskFile, number: int, rows: slice, columns: slice) -> Ints:
-    return mask._image.plane(*divmod(number, mask.shape[0]), rows, columns)[..., 0]
+    return mask.plane(number, rows, columns)[..., 0]
 
 
 def _open(found: RunImage, mask: MaskFile, sources: Sources, channels: tuple[str, ...]) -> Image:

@@ -1,9 +1,12 @@
-"""Adding, naming, showing and removing a project's layers."""
+"""Adding, naming, showing and removing a project's layers, and their gates."""
 
 import itertools
+from dataclasses import replace
 
 from segapp.core.errors import SettingsError
+from segapp.core.gates import Gate, check_gates
 from segapp.core.layer import LayerSpec, check_names
+from segapp.core.relations import dependents
 from segapp.core.settings import Settings
 from segapp.workspace.workspace import Workspace
 
@@ -36,12 +39,29 @@ def rename_layer(workspace: Workspace, name: str, new_name: str) -> None:
         workspace.project_changed.emit()
 
 
+def can_remove_layer(workspace: Workspace) -> bool:
+    layers = workspace.project.layers
+    return len(layers) > 1 + len(dependents(layers, workspace.layer.name))
+
+
 def remove_layer(workspace: Workspace) -> None:
-    """The one that is being worked on, with its corrections in every image. It can be undone."""
-    if len(workspace.project.layers) > 1:
+    """The one that is being worked on and those made from it, with their work. It can be undone."""
+    if can_remove_layer(workspace):
         name = workspace.layer.name
+        others = " and ".join(f"'{x}'" for x in dependents(workspace.project.layers, name))
         workspace.commit(workspace.project.without_layer(name))
-        workspace.informed.emit(f"Removed the layer '{name}'. Undo brings it back, with its work.")
+        gone = f"'{name}', and with it {others}" if others else f"'{name}'"
+        workspace.informed.emit(f"Removed the layer {gone}. Undo brings it back, with its work.")
+
+
+def put_gate(workspace: Workspace, in_place_of: str | None, gate: Gate | None) -> None:
+    """Add, change or remove a gate of the layer that is being worked on."""
+    layer = workspace.layer
+    gates = [gate if old.name == in_place_of else old for old in layer.gates]
+    kept = tuple(filter(None, gates if in_place_of else [*gates, gate]))
+    check_gates(kept)
+    if kept != layer.gates:
+        workspace.commit(workspace.project.with_layer(replace(layer, gates=kept)))
 
 
 def show_layer(workspace: Workspace, name: str, is_shown: bool) -> None:

@@ -104,8 +104,11 @@ class Outcome:
                 parts.append(f"{count:,} dropped as {gate.name}")
             elif math.isfinite(share):
                 parts.append(f"{share:.0%} {gate.name}")
-        if math.isfinite(figures.get("per_parent", math.nan)):
-            parts.append(f"{figures['per_parent']:.3g} in each parent")
+        for child in relations.specs.values() if relations else ():
+            if relations and name in (child.within, child.within and child.name):
+                each = relations.per_parent(child.name)
+                where = "each" if name == child.within else f"each of the {child.within}"
+                parts += [f"{each:.3g} {child.name} in {where}"] if math.isfinite(each) else []
         if self.request.settings.mode == "pieces" and self.counts[name]:
             unit = self.result.units.length
             sizes = ", ".join(f"D{p} {figures[f'd{p}_{unit}']:.3g}" for p in (10, 50, 90))

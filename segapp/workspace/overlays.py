@@ -1,6 +1,7 @@
 """The overlays that a request's view puts over the image."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,11 @@ def overlays_of(
             return [views.doubt_overlay(result.stack[z], result.doubts, outlined=True)]
         superpixels = result.pipeline.superpixel_labels[z]
         return [views.doubt_overlay(superpixels, uncertainty), stroke_overlay()]
-    segments = views.segment_overlay(shown.plane(z), _colours(shown, result, view), picture, view)
+    if (colours := _meaningful_colours(result, view)) is None:
+        colours = shown.colours
+    else:  # they must tell against those of the channels
+        view = replace(view, opacity=min(2 * view.opacity, 1))
+    segments = views.segment_overlay(shown.plane(z), colours, picture, view)
     overlays: list[Overlay] = [views.with_ghosts(segments, _is_dropped(shown, result))]
     if view.show_strokes and not request.settings.traits.are_instances:
         overlays.append(stroke_overlay())
@@ -54,8 +59,8 @@ def other_layer_overlay(shown: Shown, result: Result, z: int, number: int) -> Ov
     return views.with_ghosts(outlines, _is_dropped(shown, result))
 
 
-def _colours(shown: Shown, result: Result, view: views.View) -> Array:
-    """For each of the ids on show."""
+def _meaningful_colours(result: Result, view: views.View) -> Array | None:
+    """Those of a column or of gates, for each of the ids on show."""
     column = result.table_by_id.get(view.colour_by) if view.colour_by else None
     if column is not None and column.dtype != object:
         values = np.where(result.sizes > 0, column.astype(float), np.nan)
@@ -63,7 +68,7 @@ def _colours(shown: Shown, result: Result, view: views.View) -> Array:
     elif gates := colouring_gates(result, view.gates):
         by_id = GATE_COLOURS[np.append(0, quadrants(result, gates))]
     else:
-        return shown.colours
+        return None
     return by_id.take(result.numbering, axis=0, mode="clip")  # an erased class has no row
 
 

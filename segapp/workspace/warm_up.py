@@ -12,6 +12,9 @@ def warm_up() -> None:
     labels = np.array([[[1, 2]]], np.int32)
     colour_labels(encode(labels), labels, None)  # every result on show needs it, so it goes first
     engine.warm_up(preset("nuclei"))
+    from segapp.engine.derived.warm_up import warm_up_derived
+
+    warm_up_derived(preset("cells"))
 
 
 def compile_ahead() -> None:

@@ -35,8 +35,7 @@ def layer(
     saved = SavedMask(PackedLabels.of(stack), np.zeros(stack.max()), used or {})
     spec = LayerSpec(settings=Settings(mode=mode))
     result = Result(Segmentation(frame, spec, frame.box, saved=saved))
-    ids, sizes = np.arange(stack.max() + 1), np.bincount(stack.ravel())[1:]
-    vars(result).update(numbering=ids, sizes=sizes)  # any gaps stay
+    vars(result).update(_ids=np.arange(stack.max() + 1))  # any gaps stay
     return result
 
 

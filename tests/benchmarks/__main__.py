@@ -1,4 +1,4 @@
-"""Print docs/performance.md's tables: `python -m tests.benchmarks [headline features scale]`."""
+"""Print docs/performance.md's tables: `python -m tests.benchmarks`, and any modules' names."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-for name in sys.argv[1:] or ("headline", "features", "scale"):
+for name in sys.argv[1:] or ("headline", "features", "assays", "scale"):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SEGAPP_STATE"] = folder
         import_module(f"tests.benchmarks.{name}").run(Path(folder))

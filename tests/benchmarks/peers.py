@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 from scipy import ndimage
-from skimage import color, feature, filters, graph, segmentation
+from skimage import color, feature, filters, graph, measure, segmentation
 from sklearn.cluster import KMeans
 
 
@@ -28,3 +28,16 @@ def watershed(image, diameter=25):
     seeds = np.zeros(image.shape, bool)
     seeds[tuple(feature.peak_local_max(depth, diameter // 3, threshold_abs=0.5).T)] = True
     return segmentation.watershed(-depth, ndimage.label(seeds)[0], mask=inside)
+
+
+def assay(image):
+    """Nuclei, cells, cytoplasm, spots and their tables, from four channels."""
+    nuclei, body = watershed(image[0]), ndimage.gaussian_filter(image[1].astype(np.float32), 1.5)
+    inside = (body > filters.threshold_li(body)) | (nuclei > 0)
+    cells = segmentation.watershed(-body, nuclei, mask=inside)
+    spots = feature.blob_log(image[3].astype(np.float32), 1, 2.5, num_sigma=4, threshold=25)
+    counts = np.bincount(nuclei[tuple(spots[:, :2].astype(int).T)], minlength=nuclei.max() + 1)
+    names = "area", "centroid", "perimeter", "eccentricity", "solidity", "feret_diameter_max"
+    names += "intensity_mean", "intensity_min", "intensity_max", "intensity_std"
+    layers, channels = (nuclei, cells, cells * (nuclei == 0)), np.moveaxis(image, 0, -1)
+    return counts, [measure.regionprops_table(labels, channels, names) for labels in layers]

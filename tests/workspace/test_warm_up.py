@@ -10,6 +10,7 @@ from numba.core.dispatcher import Dispatcher
 import segapp
 from segapp.workspace.shown import show
 from segapp.workspace.warm_up import warm_up
+from tests import assays
 from tests.pictures import CENTRES, discs
 
 
@@ -30,6 +31,17 @@ def use_everything():
         for settings in ({"method": "ncut"}, {"n_clusters": 3}, {"mode": "classes"}):
             segapp.segment(array, axes=axes, **settings).measure()
         segapp.segment(array, "nuclei", axes=axes).measure()
+    layers = {
+        "nuclei": {"model": "nuclei", "channels": [0]},
+        "cells": {"around": "nuclei", "channels": [1]},
+        "wide": {"around": "nuclei"},
+        "foci": {"mode": "spots", "channels": [3], "within": "nuclei"},
+        "phases": {"mode": "classes"},
+        "grains": {"of": "phases", "class": 2},
+    }
+    for drawn in assays.four_channels(128), assays.stack():
+        analysis = segapp.analyze(drawn.image, {"layers": layers}, axes=drawn.axes)
+        assert all(analysis.measure(name) for name in layers)
     objects = segapp.segment(grey, mode="objects")
     show(objects.delete(CENTRES[0]), show(objects, None, 0), 0)
     result = segapp.segment(grey, model=segapp.teach([grey], [1 + (truth > 0)], "classes"))

@@ -47,7 +47,8 @@ class ViewBar(QWidget):
         traits = workspace.settings.traits
         has_class_model = not traits.are_instances and workspace.layer.active_model
         has_doubt = traits.has_background or has_class_model
-        is_idle = {"doubt": not has_doubt, "errors": workspace.truth is None}
+        is_idle = {"doubt": not (has_doubt and traits.is_cut), "errors": workspace.truth is None}
+        is_idle |= dict.fromkeys(("superpixels", "graph", "eigenvector"), not traits.is_cut)
         if is_idle.get(name):
             workspace.set_view(name="segments")
             return

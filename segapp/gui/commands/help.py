@@ -25,6 +25,10 @@ The <b>Table</b> tab has the fractions.</p>
 <h3>Find several things</h3>
 <p><b>Layer &gt; Add layer</b> gives the image another set of labels, with its own settings and
 corrections. The sliders and tools work on the chosen layer, and the others are outlined.</p>
+<h3>Measure per cell</h3>
+<p><b>Add</b>, above the layers, grows cells around the chosen nuclei, finds spots in them, or parts
+a class into particles. In the <b>Gates</b> tab, drag the line to tell positive from negative.
+<b>Layer &gt; Ready recipes</b> sets all this up for the commonest assays.</p>
 <h3>Keep the result</h3>
 <p><b>File &gt; Approve image</b> freezes an image's masks until <b>Reopen image</b>.</p>
 <p><b>File &gt; Export mask</b> writes for Fiji, QuPath or napari. <b>Run all</b> writes masks and

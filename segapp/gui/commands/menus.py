@@ -58,7 +58,7 @@ def file_menu(
             lambda: exports.figure_for_print(canvas.visible_region()),
             help="Choose a crop, a width, a resolution and the length of the bar.",
         ),
-        Command("Export &graph…", exports.graph),
+        Command("Export &graph…", exports.graph, when=lambda: workspace.settings.traits.is_cut),
         Command(
             "Run all &images…",
             exports.run_all,
@@ -132,11 +132,14 @@ def learn_menu(
 
     def can_be_taught() -> bool:
         traits = workspace.settings.traits
-        return traits.has_background or not traits.are_instances
+        return traits.is_cut and (traits.has_background or not traits.are_instances)
+
+    def is_cut() -> bool:
+        return workspace.settings.traits.is_cut
 
     return [
-        Command("&Contact sheet…", show_sheet, "Ctrl+K"),
-        Command("&Fit to my corrections", tuning.fit),
+        Command("&Contact sheet…", show_sheet, "Ctrl+K", is_cut),
+        Command("&Fit to my corrections", tuning.fit, when=is_cut),
         Command("Compare with a &true mask…", partial(dialogs.with_mask, compare)),
         None,
         Command("Teach from this and &corrected images", tuning.teach, when=can_be_taught),

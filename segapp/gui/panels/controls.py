@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
@@ -137,6 +138,7 @@ class ButtonsControl(Control):
         group = QButtonGroup(self)
         for value, button in self.buttons.items():
             button.setCheckable(True)
+            button.setMinimumWidth(40)
             group.addButton(button)
             button.setStyleSheet(
                 "QPushButton:checked {background: palette(highlight); color: white}"
@@ -153,6 +155,8 @@ class ChannelsControl(Control):
     def __init__(self, name: str, field: Field) -> None:
         super().__init__(name, field)
         self.names: tuple[str, ...] = ()
+        self.takes_one = False
+        """Whether a click chooses a channel alone, and does not tick it."""
         self.button, self.menu = QPushButton(), QMenu(self)
         self.button.setMenu(self.menu)
         self.menu.triggered.connect(self._read_menu)
@@ -178,8 +182,11 @@ class ChannelsControl(Control):
             literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 170))
         )
 
-    def _read_menu(self) -> None:
-        ticked = [i for i, item in enumerate(self.menu.actions()) if item.isChecked()]
+    def _read_menu(self, clicked: QAction) -> None:
+        items = enumerate(self.menu.actions())
+        ticked = [
+            i for i, item in items if (item is clicked if self.takes_one else item.isChecked())
+        ]
         self.edited.emit(ticked if 0 < len(ticked) < len(self.names) else "all")
 
 

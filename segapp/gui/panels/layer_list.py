@@ -1,14 +1,23 @@
 """The layers: which are shown, which is worked on, and how much each has found."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QMenu,
+    QSizePolicy,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from segapp.gui.commands.command import Actions, Command, Items, button_for
 from segapp.gui.widgets import column, label, row, swatch, tip
 from segapp.render.palette import layer_colour
-from segapp.workspace import layers
+from segapp.workspace import deriving, layers
 from segapp.workspace.outcome import counted
 from segapp.workspace.workspace import Workspace
 
@@ -17,7 +26,8 @@ _MOST_ROWS = 5  # in sight at once
 
 
 class LayerList(QWidget):
-    def __init__(self, workspace: Workspace, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, class_id: Callable[[], int]) -> None:
+        """`class_id` tells which class is chosen."""
         super().__init__()
         self._workspace = workspace
         self.list = QTreeWidget(columnCount=2)
@@ -36,19 +46,27 @@ class LayerList(QWidget):
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(_COUNT, QHeaderView.ResizeMode.ResizeToContents)
 
-        add = Command("&Add layer", partial(layers.add_layer, workspace), "Ctrl+Shift+N")
+        additions = _additions(workspace, class_id)
         remove = Command(
-            "Re&move layer", partial(layers.remove_layer, workspace), when=self._has_several
+            "Re&move layer",
+            partial(layers.remove_layer, workspace),
+            when=partial(layers.can_remove_layer, workspace),
         )
         self.commands: Items = [
-            add,
+            *additions,
+            None,
             Command("&Rename layer", self._begin_renaming, "F2"),
             remove,
             None,
             Command("&Show layer", self._toggle, checked=self._is_shown),
             Command("&Next layer", self._go_to_next, "Ctrl+L", self._has_several),
         ]
-        buttons = button_for(actions.of(add), "Add"), button_for(actions.of(remove), "Remove")
+        self.add = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.add.setText("Add")
+        menu = QMenu(self.add, toolTipsVisible=True)
+        actions.fill(menu, additions)
+        self.add.setMenu(menu)
+        buttons = self.add, button_for(actions.of(remove), "Remove")
         self.setLayout(column(row(label("Layers", bold=True), None, *buttons), self.list, margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
@@ -133,3 +151,40 @@ class LayerList(QWidget):
         if outcome is None or name not in outcome.counts:
             return ""
         return counted(outcome.counts[name], outcome.request.project.layer(name).settings.mode)
+
+
+def _additions(workspace: Workspace, class_id: Callable[[], int]) -> list[Command]:
+    def has_objects() -> bool:
+        return workspace.layer.traits.has_background
+
+    return [
+        Command(
+            "&Add layer",
+            partial(layers.add_layer, workspace),
+            "Ctrl+Shift+N",
+            help="Find other objects, classes or regions, with settings of their own.",
+        ),
+        Command(
+            "Add &cells and cytoplasm",
+            partial(deriving.add_cells, workspace),
+            when=has_objects,
+            help="Grow a cell around each of these nuclei, as far as another channel shows it.",
+        ),
+        Command(
+            "Add a rin&g",
+            partial(deriving.add_ring, workspace),
+            when=has_objects,
+            help="Expand these objects by a distance, where no channel shows the cells.",
+        ),
+        Command(
+            "Add sp&ots",
+            partial(deriving.add_spots, workspace),
+            help="Find foci or puncta, and count them in each of these objects.",
+        ),
+        Command(
+            "Add &particles of this class",
+            lambda: deriving.add_particles(workspace, class_id()),
+            when=lambda: not workspace.layer.traits.are_instances,
+            help="Make objects of the chosen class, with holes filled and touching ones parted.",
+        ),
+    ]

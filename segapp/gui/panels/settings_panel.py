@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from segapp.core.settings import FIELDS
 from segapp.gui.panels.controls import LABEL_WIDTH, ChannelsControl, make_control
 from segapp.gui.panels.presets import PresetBox
-from segapp.gui.widgets import column, label, row
+from segapp.gui.panels.sources import SourcesPanel
+from segapp.gui.widgets import column, holder, label, row
 from segapp.workspace.workspace import Workspace
 
 
@@ -22,6 +23,10 @@ class SettingsPanel(QWidget):
         self._headings: dict[str, QLabel] = {}
         self.presets, preset_label = PresetBox(workspace), label("Preset")
         preset_label.setFixedWidth(LABEL_WIDTH)
+        self._preset_row, self.sources = (
+            holder(row(preset_label, self.presets)),
+            SourcesPanel(workspace),
+        )
         layout = column(margin=8)
         for name, control in self.controls.items():
             group = FIELDS[name].group
@@ -33,7 +38,8 @@ class SettingsPanel(QWidget):
             control.edited.connect(lambda value, name=name: workspace.change(**{name: value}))
             control.held.connect(self._hold)
             if name == "mode":
-                layout.addLayout(row(preset_label, self.presets))
+                layout.addWidget(self._preset_row)
+                layout.addWidget(self.sources)
             if name == "channels":
                 layout.addWidget(classes)
         self.setLayout(layout)
@@ -69,13 +75,19 @@ class SettingsPanel(QWidget):
         frame = self._workspace.frame
         self._shown, used = self._state(), self._used_now()
         names = frame.image.channel_names if frame else ()
+        self._preset_row.setVisible(settings.traits.is_cut)
         groups = set()
         for name, control in self.controls.items():
             applies = FIELDS[name].applies(settings)
             if used and (name == "polarity" or not settings.traits.are_instances):
                 applies = name in used  # a model, or a grey image, takes fewer
             if isinstance(control, ChannelsControl):
-                applies = len(names) > 1 or settings.channels != "all"
+                applies = FIELDS[name].applies(settings) and (
+                    len(names) > 1 or settings.channels != "all"
+                )
+                control.takes_one = not settings.traits.is_cut and not (
+                    frame and frame.image.is_rgb
+                )
                 if control.names != names:
                     control.set_names(names)
             control.setVisible(applies)

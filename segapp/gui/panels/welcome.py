@@ -5,14 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from segapp.gui.commands.assays import AssayCommands
 from segapp.gui.commands.dialogs import recent_paths
 from segapp.gui.commands.files import FileCommands
 from segapp.gui.widgets import button, column, holder, label, row
 from segapp.io.samples import sample_images, sample_title
+from segapp.workspace.assays import ASSAYS
 
 
 class Welcome(QWidget):
-    def __init__(self, files: FileCommands) -> None:
+    def __init__(self, files: FileCommands, assays: AssayCommands) -> None:
         super().__init__()
         title = label("Drop an image or a folder here", bold=True)
         font = title.font()
@@ -43,15 +45,26 @@ class Welcome(QWidget):
         self.samples = {
             name: button(sample_title(name), partial(files.open_sample, name))
             for name in sample_images()
+            if name not in [assay.sample for assay in ASSAYS]
         }
+        self.assays = {
+            assay.title: (
+                button("Drawn sample", partial(assays.try_sample, assay)),
+                button("Image…", partial(assays.choose_image, assay)),
+                button("Folder…", partial(assays.choose_folder, assay)),
+            )
+            for assay in ASSAYS
+        }
+        recipes = [row(label(title), None, *buttons) for title, buttons in self.assays.items()]
         recent = [
             button(path.name, partial(files.open, path), str(path)) for path in recent_paths()[:6]
         ]
         lists = row(
-            holder(column(label("Samples", bold=True), *self.samples.values(), None, margin=8))
+            holder(column(label("Ready recipes", bold=True), *recipes, None, margin=8)),
+            holder(column(label("Samples", bold=True), *self.samples.values(), None, margin=8)),
         )
         if recent:
             lists.addWidget(holder(column(label("Recent", bold=True), *recent, None, margin=8)))
         page = holder(column(zone, lists))
-        page.setMaximumWidth(720)
+        page.setMaximumWidth(900)
         self.setLayout(column(None, row(None, page, None), None))

@@ -20,6 +20,7 @@ _TABS = {
     "Embedding": "embedding",
     "Fiedler cut": "fiedler",
     "Table": "table",
+    "Gates": "gates",
     "Score": "score",
 }
 _UNPLOTTABLE = object()
@@ -51,12 +52,11 @@ class Details(QTabWidget):
         super().__init__(documentMode=True)
         self._workspace, self._canvas = workspace, canvas
         self.tabs: dict[str, Detail] = {}
-        self._excuses = {
-            t: label("  The graph is empty, or too large to plot.", faint=True) for t in _TABS
-        }
-        for title, excuse in self._excuses.items():
-            self.addTab(holder(column(excuse)), title)
-            excuse.hide()
+        excuse = "  This layer has no graph of its own, or one that is too large to plot."
+        self._excuses = {title: label(excuse, faint=True) for title in _TABS}
+        for title, text in self._excuses.items():
+            self.addTab(holder(column(text)), title)
+            text.hide()
         self._mode = "regions"
         self.currentChanged.connect(self.refresh)
         workspace.outcome_changed.connect(self.refresh)

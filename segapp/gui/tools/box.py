@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QToolBar
 
 from segapp.core.edits import Delete
-from segapp.core.settings import TRAITS, Traits
+from segapp.core.settings import TRAITS, Mode
 from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.commands.command import Actions, Command, Items
 from segapp.gui.tools import marking, objects, painting
@@ -16,9 +16,11 @@ from segapp.gui.widgets import tip
 from segapp.workspace.corrections import Corrections
 from segapp.workspace.workspace import Workspace
 
-_ALL = tuple(TRAITS.values())
-_PARTS = tuple(traits for traits in _ALL if traits.are_instances)
-_OBJECTS, _REGIONS, _CLASSES = (TRAITS["objects"],), (TRAITS["regions"],), (TRAITS["classes"],)
+_ALL = tuple(TRAITS)
+_OWN_IDS = tuple(mode for mode, traits in TRAITS.items() if not traits.shares_ids)
+_PARTS = tuple(mode for mode in _OWN_IDS if TRAITS[mode].are_instances)
+_PAINTED = tuple(mode for mode in _ALL if mode != "minus")  # that only follows its two layers
+_OBJECTS: tuple[Mode, ...] = "objects", "spots"
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class ToolChoice:
     name: str
     key: str
     kind: type[PathTool] | None
-    suits: tuple[Traits, ...]
+    suits: tuple[Mode, ...]
     help: str
 
 
@@ -42,32 +44,36 @@ TOOLS = (
     ToolChoice("Join", "J", objects.Join, _PARTS, "Click two, or drag across several."),
     ToolChoice("Add", "N", objects.Add, _OBJECTS, "Click an object that was missed."),
     ToolChoice("Delete", "X", objects.Delete, _PARTS, "Click one, or drag across several."),
-    ToolChoice("Finer", "+", objects.Finer, _REGIONS, "Click to divide one region further."),
+    ToolChoice("Finer", "+", objects.Finer, ("regions",), "Click to divide one region further."),
     ToolChoice(
         "Coarser", "-", objects.Coarser, _PARTS, "Click to join one with its likest neighbour."
     ),
     ToolChoice(
-        "Assign", "G", objects.Assign, _CLASSES, "Click a patch to put it in the chosen class."
+        "Assign", "G", objects.Assign, ("classes",), "Click a patch to put it in the chosen class."
     ),
     ToolChoice(
-        "Wand", "W", painting.Wand, _ALL, "Press and drag: the selection grows, and stops at edges."
+        "Wand",
+        "W",
+        painting.Wand,
+        _OWN_IDS,
+        "Press and drag: the selection grows, and stops at edges.",
     ),
     ToolChoice(
         "Brush",
         "B",
         painting.Brush,
-        _ALL,
+        _PAINTED,
         "Paint pixels. Begin inside an object to extend it. Alt erases.",
     ),
     ToolChoice(
         "Snap brush",
         "Shift+B",
         painting.SnappingBrush,
-        _ALL,
+        _OWN_IDS,
         "Paint whole superpixels. Alt erases.",
     ),
     ToolChoice(
-        "Eraser", "E", painting.Eraser, _ALL, "Erase pixels; among classes, take strokes back."
+        "Eraser", "E", painting.Eraser, _PAINTED, "Erase pixels; among classes, take strokes back."
     ),
     ToolChoice("Diameter", "L", marking.Diameter, _OBJECTS, "Drag across a typical object."),
     ToolChoice(
@@ -129,7 +135,7 @@ class ToolBox(QToolBar):
             tool.name,
             partial(self._choose, tool),
             tool.key,
-            shown=lambda: self._workspace.settings.traits in tool.suits,
+            shown=lambda: self._workspace.settings.mode in tool.suits,
             checked=lambda: self._chosen is tool,
             help=tool.help,
         )
@@ -165,6 +171,6 @@ class ToolBox(QToolBar):
             self.delete_pointed()
 
     def _follow_mode(self) -> None:
-        if self._workspace.settings.traits not in self._chosen.suits:
+        if self._workspace.settings.mode not in self._chosen.suits:
             self._choose(TOOLS[0])
             self._actions.refresh()

@@ -1,0 +1,148 @@
+"""A histogram or a scatter plot of the objects, with a line to drag for each gate."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+
+from segapp.gui.plots.details import Detail
+from segapp.gui.plots.gate_form import GateForm
+from segapp.gui.plots.plot import Plot
+from segapp.gui.theme import MARK
+from segapp.gui.widgets import column, holder, row, tip
+from segapp.render.palette import GATE_COLOURS
+from segapp.render.views import highlight_overlay
+from segapp.workspace.gate_plots import GateData, gate_data
+from segapp.workspace.outcome import Outcome
+
+_SIDES = "above", "below"
+
+
+class Tab(Detail):
+    needs_spectrum = False
+
+    def build(self) -> None:
+        self.data: GateData | None = None
+        self._layer, self._is_dragging = "", False
+        self.plot = Plot()
+        self.plot.view.getAxis("left").setWidth(44)
+        self.forms = (
+            GateForm(self.workspace, "Across"),
+            GateForm(self.workspace, "Up", nothing="Histogram, or choose a second column"),
+        )
+        colours = [tuple(colour) for colour in GATE_COLOURS.tolist()]
+        self._bars = [
+            self.plot.add(
+                pg.PlotCurveItem(
+                    [0, 1], [0], stepMode="center", fillLevel=0, brush=colour, pen=None
+                )
+            )
+            for colour in colours[:2]
+        ]
+        self._dots = [self.plot.add(pg.ScatterPlotItem(size=5, pen=None, brush=c)) for c in colours]
+        self.ring = self.plot.add(
+            pg.ScatterPlotItem(size=13, pen=pg.mkPen(MARK, width=2), brush=None)
+        )
+        self.lines = {(axis, side): self._line(axis, side) for axis in (0, 1) for side in _SIDES}
+        side = holder(column(*self.forms, None, margin=2))
+        side.setFixedWidth(270)
+        self.setLayout(row(self.plot, side))
+        for form in self.forms:
+            form.chosen.connect(self._follow_choice)
+        self.plot.clicked.connect(self._find_in_image)
+        self.canvas.clicked.connect(self._find_on_plot)
+
+    def job(self, outcome: Outcome) -> Callable[[], Any]:
+        layer = self.workspace.layer
+        if layer.name != self._layer or not self.forms[0].gate:
+            self._layer = layer.name
+            self.forms[0].take(
+                *((layer.gates[0].column, layer.gates[0].name) if layer.gates else ("",))
+            )
+            self.forms[1].take("")
+        return partial(gate_data, outcome, [gate for form in self.forms if (gate := form.gate)])
+
+    def present(self, data: GateData) -> None:
+        self.data = data
+        if data.axes and self.forms[0].own is None:
+            self.forms[0].take(data.axes[0].column)
+        for number, form in enumerate(self.forms):
+            gate = data.axes[number].gate.gate if number < len(data.axes) else None
+            form.show_gate(data.columns, gate)
+            for side in _SIDES:
+                self._place(self.lines[number, side], getattr(gate, side, None), form)
+        for item, (edges, counts) in zip(self._bars, data.bars, strict=True):
+            item.setData(edges, counts)
+        for item, points in zip(self._dots, data.dots, strict=True):
+            item.setData(pos=points)
+        if not self._is_dragging:  # the axes must not slide under the pointer
+            across, up = data.ranges
+            self.plot.view.setRange(xRange=across, yRange=up, padding=0)
+        self.ring.clear()
+        hint = "" if self.forms[0].own else "Drag the line to set a gate. "
+        self.plot.caption.setText(hint + data.caption)
+        self.plot.caption.setToolTip(tip(data.caption))
+
+    def _line(self, axis: int, side: str) -> Any:
+        line = pg.InfiniteLine(angle=0 if axis else 90, movable=True)
+        line.setHoverPen(pg.mkPen(MARK, width=5))
+        line.setCursor(Qt.CursorShape.SplitVCursor if axis else Qt.CursorShape.SplitHCursor)
+        line.setZValue(10)
+        line.sigDragged.connect(partial(self._drag, axis, side))
+        line.sigPositionChangeFinished.connect(self._let_go)
+        self.plot.view.addItem(line, ignoreBounds=True)
+        return line
+
+    def _place(self, line: Any, level: float | None, form: GateForm) -> None:
+        line.setVisible(level is not None)
+        style = Qt.PenStyle.SolidLine if form.own else Qt.PenStyle.DashLine
+        line.setPen(pg.mkPen(self.palette().text().color(), width=3, style=style))
+        if level is not None and not line.moving:
+            line.setValue(level)
+
+    def _drag(self, axis: int, side: str, line: Any) -> None:
+        if not self._is_dragging:  # the whole drag is one step to undo
+            self._is_dragging, self.workspace.gesture = True, object()
+        low, high = self.plot.view.viewRange()[axis]
+        digits = 3 - int(np.floor(np.log10(high - low)))
+        self.forms[axis].move_line(side, round(line.value(), digits))
+
+    def _let_go(self) -> None:
+        self._is_dragging, self.workspace.gesture = False, None
+
+    def _follow_choice(self) -> None:
+        names = tuple(own.name for form in self.forms if (own := form.own))
+        if names != self.workspace.view.gates:
+            self.workspace.set_view(gates=names)
+        elif not self._is_dragging:
+            self.refresh()
+
+    def _find_in_image(self, point: QPointF) -> None:
+        data, frame = self.data, self.workspace.frame
+        if self._is_dragging or not (data and frame and data.is_scatter and self._is_current()):
+            return
+        offsets = (data.points - (point.x(), point.y())) / self.plot.view.viewPixelSize()
+        distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
+        if distances.min(initial=np.inf) < 8:
+            label = int(distances.argmin()) + 1
+            z, y, x = data.result.runs.bounds(len(distances))[label].mean(0)
+            self._mark(label, int(z))
+            self.canvas.reveal(QPointF(x + frame.corner[1], y + frame.corner[0]))
+
+    def _find_on_plot(self, pixel: tuple[int, int] | None) -> None:
+        local = self.workspace.frame.local(pixel) if self.workspace.frame else None
+        if local and self.data and self.isVisible() and self._is_current():
+            self._mark(int(self.data.result.stack[self.workspace.z][local]), self.workspace.z)
+
+    def _mark(self, label: int, z: int) -> None:
+        assert self.data
+        self.ring.setData(pos=np.nan_to_num(self.data.points[max(label - 1, 0) : label]))
+        overlays = [highlight_overlay(self.data.result.stack[z], [label])] if label else []
+        self.canvas.set_overlays("highlight", overlays)
+
+    def _is_current(self) -> bool:
+        outcome = self.workspace.outcome
+        return bool(outcome and self.data and self.data.result is outcome.result)
