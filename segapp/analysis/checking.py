@@ -1,6 +1,7 @@
 """Refuse layers that cannot be made of an image, before any of them runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -49,7 +50,8 @@ def _check_gates(
     """The tables of a tiny blank image with no objects have all the columns that there will be."""
     pixels = np.full((depth, 4, 4, len(channel_names)), 255, np.uint8)
     level = Level(pixels.shape, pixels.__getitem__)
-    frame = Frame(Image(Scene("ZYXC", (level,), pixels.dtype, is_rgb, pixel_size, channel_names)))
+    scene = Scene("ZYXC", (level,), pixels.dtype, is_rgb, pixel_size, channel_names)
+    frame = Frame(Image(replace(scene, given_names=channel_names) if is_rgb else scene))
     nothing = SavedMask(PackedLabels.of(np.zeros(frame.shape, np.int32)))
     blank = [ImageLayer(spec, saved={0: nothing}) for spec in specs]
     relations = Relations(specs, dict(make_layers(frame, blank, in_pixels=in_pixels)))

@@ -70,7 +70,9 @@ def save_labels(
     images = [
         given.image if isinstance(given, Result | Series) else given for given in (labels, like)
     ]
-    write_mask(Path(path), mask, [image.path for image in images if isinstance(image, Image)])
+    write_mask(
+        Path(path), mask, [p for image in images if isinstance(image, Image) for p in image.paths]
+    )
 
 
 def _was_written_to(done: Result | Series) -> bool:

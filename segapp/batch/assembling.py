@@ -23,8 +23,7 @@ from segapp.core.gates import Gate
 from segapp.core.layer import LayerSpec
 from segapp.core.progress import checkpoint
 from segapp.io.atomic import TEXT_BUFFER
-from segapp.io.tables import _cell as as_cell
-from segapp.io.tables import open_table
+from segapp.io.tables import as_cell, open_table
 
 _ROWS_AT_ONCE = 2000
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")

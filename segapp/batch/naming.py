@@ -6,7 +6,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from segapp.batch.ledger import folded
 from segapp.core.source import Source
@@ -45,7 +44,7 @@ def _fitted(stem: str, ending: str) -> str:
 
 def offers(source: Source, scene: int | None) -> Iterator[str]:
     """Stems for an image, from the plainest on. `scene` is None in a file of one."""
-    path, stem = source.path, Path(source.name.replace("/", "_")).stem
+    path, stem = source.path, source.stem
     stem = stem if scene is None else f"{stem}_s{scene}"
     yield stem
     yield f"{stem}_{path.suffix[1:]}"

@@ -2,16 +2,18 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from charset_normalizer import from_bytes
+
 from segapp.core.errors import FileError
 from segapp.io.opening import reading
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
 LARGEST, MOST_COLUMNS = 16 << 20, 200
 FILE, WELL = "file", "well"
 
@@ -80,11 +82,9 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise FileError(f"{path} is a workbook. Save its sheet as 'CSV UTF-8', and use that.")
-    try:
-        text = data.decode(json.detect_encoding(data))  # UTF-8, 16 or 32, with or without a mark
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # Excel's plain "CSV"
-    if "\0" in text:
+    # No text is too odd for these three, so the threshold of oddness is out of reach.
+    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best() or "")
+    if "\0" in text or (data and not text):
         raise FileError(f"{path} is not text. Save the sheet as 'CSV UTF-8'.")
     return text.lstrip("\ufeff").rstrip("\x1a")
 

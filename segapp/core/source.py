@@ -47,6 +47,11 @@ class Source:
         return self.title or self.path.name
 
     @property
+    def stem(self) -> str:
+        """For the names of files that are made from the image."""
+        return Path(self.name.replace("/", "_")).stem
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         return self.group.paths if self.group else (self.path,)
 

@@ -77,7 +77,7 @@ class Window(QMainWindow):
         self.layer_list = LayerList(workspace, self.commands, lambda: self.corrections.class_id)
         self.class_list = ClassList(workspace, self.corrections, self.tuning)
         self.settings_panel = SettingsPanel(workspace, self.class_list)
-        self.image_panel = ImagePanel(workspace, self.dialogs)
+        self.image_panel = ImagePanel(workspace, self.dialogs, self.files.arranging.arrange)
         self.sheet = Sheet(self, workspace, self.viewer.canvas)
         self.details = Details(workspace, self.viewer.canvas)
         self._fill_menus()

@@ -32,7 +32,7 @@ def open_table(path: Path, columns: Sequence[str]) -> Iterator[TextIO]:
     """A new file with its header written."""
     # Without the byte order mark, Excel reads any script but Latin as nonsense.
     with path.open("w", TEXT_BUFFER, encoding="utf-8-sig", newline="", errors="replace") as file:
-        csv.writer(file).writerow(map(_cell, columns))
+        csv.writer(file).writerow(map(as_cell, columns))
         yield file
 
 
@@ -52,17 +52,17 @@ def _rows(part: Mapping[str, Any], columns: Sequence[str]) -> Iterator[tuple[obj
     cells = []
     for name in columns:
         values = part.get(name, "")
-        cells.append(_cells(np.asarray(values)) if np.ndim(values) else [_cell(values)] * count)
+        cells.append(_cells(np.asarray(values)) if np.ndim(values) else [as_cell(values)] * count)
     return zip(*cells, strict=True)
 
 
 def _cells(column: Array) -> Iterable[object]:
     if column.dtype.kind == "f" and np.isfinite(column).all():  # the quick way, for most cells
         return map(_FLOAT.format, column.tolist())
-    return map(_cell, column.tolist())
+    return map(as_cell, column.tolist())
 
 
-def _cell(value: object) -> object:
+def as_cell(value: object) -> object:
     if isinstance(value, float):
         return _FLOAT.format(value) if math.isfinite(value) else ""
     if isinstance(value, str):  # a spreadsheet would run these as formulas

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from segapp.core.errors import SegappError
 from segapp.core.project import ImageLayer
-from segapp.core.relations import check_sources, in_order, related, with_needs
+from segapp.core.relations import check_sources, dependents, in_order, related, with_needs
 from segapp.engine.cache import StageCache
 from segapp.render.display import ChannelDisplay, Pixels, composite
 from segapp.workspace.frame import OpenFrame, Region
@@ -16,6 +16,8 @@ if TYPE_CHECKING:  # imported on the workers, so that the window need not wait f
     from segapp.analysis.result import Result
     from segapp.engine.editing.corrected import Corrected
     from segapp.workspace.shown import Shown
+
+_PATIENCE = 0.04  # seconds
 
 Pictures = tuple[tuple[Region, Pixels], ...]
 """What to draw and where, from the back to the front; the last is the analysed part."""
@@ -39,7 +41,9 @@ class Analyst:
         from segapp.workspace.overlays import other_layer_overlay, overlays_of
 
         picture = self.pictures(request.frame, request.z, request.displays)[-1][1]
-        self._shown = done = self._show_all(request)
+        waiting = self._too_slow_to_follow(request)
+        done = self._show_all(request, waiting)
+        self._shown = done | {name: self._shown[name] for name in waiting}
         relations, faults = relate(request, {name: s.result for name, (_, s) in done.items()})
         results = {name: relations.result(name) for name in done}
         shown, result = done[request.layer_name][1], results[request.layer_name]
@@ -58,7 +62,7 @@ class Analyst:
             used = result.pipeline.used
         counts = {name: int((made.sizes > 0).sum()) for name, made in results.items()}
         outcome = Outcome(
-            request, shown, result, shown.colours, tuple(overlays), used, counts, faults
+            request, shown, result, shown.colours, tuple(overlays), used, counts, faults, waiting
         )
         outcome.summary  # noqa: B018  (its gates are worked out here, and not on the window's thread)
         return outcome
@@ -93,7 +97,20 @@ class Analyst:
         layer = self.layer(request)
         return Result(segmentation_of(frame.whole, layer, frame.box, self.cache, made=made), edits)
 
-    def _show_all(self, request: Request) -> "dict[str, tuple[object, Shown]]":
+    def _too_slow_to_follow(self, request: Request) -> tuple[str, ...]:
+        """During a drag, the layers that would hold up the one whose slider it is."""
+        known, names = self._shown, dependents(request.project.layers, request.layer_name)
+        return tuple(
+            name
+            for name in (names if request.is_draft else ())
+            if name in known
+            and known[name][1].seconds > _PATIENCE
+            and known[name][0] != _made_from(request.about(name))
+        )
+
+    def _show_all(
+        self, request: Request, left_out: tuple[str, ...]
+    ) -> "dict[str, tuple[object, Shown]]":
         """The layers on show, and all that bear on them. Another's fault waits for its turn."""
         from segapp.workspace.shown import show
 
@@ -105,7 +122,7 @@ class Analyst:
         made: dict[str, Result] = {}
         done: dict[str, tuple[object, Shown]] = {}
         for spec in in_order(wanted):
-            if not all(name in made for name in spec.needs):
+            if spec.name in left_out or not all(name in made for name in spec.needs):
                 continue
             asked, start = request.about(spec.name), time.perf_counter()
             try:

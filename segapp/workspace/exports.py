@@ -70,7 +70,11 @@ class Exports:
 
     def recipe(self, path: Path) -> None:
         """Of all layers."""
-        self._export(path, lambda request: save_method(path, request.project.layers))
+
+        def write(request: Request) -> None:
+            save_method(path, request.project.layers, channel_names=request.project.channel_names)
+
+        self._export(path, write)
 
     def model(self, path: Path) -> None:
         """The model takes along the settings as they have been tuned since it was taught."""
@@ -100,7 +104,7 @@ class Exports:
         self, path: Path, write: Callable[[Request], str | None], remark: Callable[[], str] = str
     ) -> None:
         def work(request: Request) -> str | None:
-            check_not_input(path, [entry.source.path for entry in request.project.entries])
+            check_not_input(path, request.project.files)
             return write(request)
 
         def tell(note: str | None) -> None:

@@ -33,6 +33,8 @@ class Request:
     displays: tuple[ChannelDisplay, ...]
     view: View
     truth: Labels | None
+    is_draft: bool = False
+    """Whether a slider is held, so that slow layers which follow this one may wait."""
 
     @lazy
     def layer(self) -> ImageLayer:
@@ -62,6 +64,8 @@ class Outcome:
     """Of each layer that is on show, and could be made."""
     faults: tuple[str, ...] = ()
     """Why any gates rest."""
+    waiting: tuple[str, ...] = ()
+    """The layers that will follow once the slider is let go."""
 
     def is_of(self, layer: LayerSpec) -> bool:
         """Whether it follows a layer's settings, though it may lag behind a slider."""
@@ -78,7 +82,10 @@ class Outcome:
         found = counted(self.counts[request.layer_name], request.settings.mode)
         found = found if self.counts[request.layer_name] else "No objects found"
         parts = [f"{found} in the marked part" if request.frame.is_part else found]
-        parts += self._gate_figures() + list(self.faults[:1])
+        if self.waiting:
+            parts.append(f"let go, and {self.waiting[0]} will follow")
+        else:
+            parts += self._gate_figures() + list(self.faults[:1])
         is_cut = request.settings.traits.is_cut
         names, channels = request.frame.image.channel_names, self.used.get("channels", ())
         if (

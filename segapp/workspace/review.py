@@ -90,7 +90,7 @@ class Review:
     def title(self, source: Source) -> str:
         """A scene's name is known once its thumbnail has been read."""
         scene = self._scene_names.get(source) or (f"#{source.scene}" if source.scene else "")
-        return f"{source.path.name} · {scene}" if scene else source.path.name
+        return f"{source.name} · {scene}" if scene else source.name
 
     def thumbnail(self, source: Source) -> Pixels | None:
         """None until it has been read, which begins with the first request."""

@@ -47,8 +47,7 @@ class Workspace:
         self.truth: Labels | None = None
         self.pictures: Pictures = ()
         self.outcome: Outcome | None = None
-        self.gesture: object = None
-        """Set to any new object while a slider is held, so that the drag is one step to undo."""
+        self._gesture: object = None
 
         self.started: Event[[]] = Event()
         """Another project has taken the place of the last."""
@@ -199,6 +198,12 @@ class Workspace:
             self.failed.emit(error)
             self.project_changed.emit()
 
+    def hold(self, is_held: bool) -> None:
+        """All changes while a slider is held are one step to undo."""
+        self._gesture = object() if is_held else None
+        if not is_held and (self.analysing.busy or (self.outcome and self.outcome.waiting)):
+            self._analyse()
+
     def reset_settings(self) -> None:
         """Back to those of the model, if there is one. It stays, and so do the channels."""
         model, settings = self.layer.active_model, self.settings
@@ -241,7 +246,7 @@ class Workspace:
 
     def commit(self, project: Project, layer: str | None = None) -> None:
         """Make a change that can be undone, and go on to work on `layer` if one is named."""
-        self.history.record(State(self.project, self.index, self.layer.name), self.gesture)
+        self.history.record(State(self.project, self.index, self.layer.name), self._gesture)
         self._layer_name = layer or self._layer_name
         self.amend(keeping_models(self.project, project))
 
@@ -265,7 +270,7 @@ class Workspace:
         """All that decides what is shown, as it stands now."""
         if self.frame is None or not self.frame.suits(self.entry):
             return None
-        shown = self.frame, self.z, self.displays, self.view, self.truth
+        shown = self.frame, self.z, self.displays, self.view, self.truth, self._gesture is not None
         return Request(self.project, self.entry, self.layer.name, *shown)
 
     def close(self) -> None:

@@ -90,6 +90,12 @@ def test_a_gate_is_settled_on_the_whole_run_and_moves_without_segmenting(plate, 
     assert column(images, "nuclei_positive_count") == ["16", "16"]
 
 
+def test_a_report_opens_joined_images(plate, run):
+    run()
+    segapp.write_report(plate / "out", plate.parent / "report.html")
+    assert "since the run" not in (plate.parent / "report.html").read_text("utf-8")
+
+
 def test_one_population_is_told_and_stays_negative(plate, run):
     shutil.rmtree(plate / "EGF")
     assert "one population" in run()

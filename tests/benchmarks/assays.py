@@ -53,7 +53,9 @@ def _sliders(desk, folder):
     for layer, name in ("nuclei", "splitting"), ("cells", "detection"), ("foci", "detection"):
         desk.settled(workspace.go_to_layer, layer)
         moves = [partial(workspace.change, **{name: value}) for value in np.linspace(-1, 1, 8)]
-        row(f"Slider: {name} of the {layer}, with all four layers", _median(desk, moves))
+        workspace.hold(True)
+        row(f"Slider: {name} of the {layer}, among four layers", _median(desk, moves))
+        desk.settled(workspace.hold, False)
 
 
 def _gates(desk, folder):

@@ -121,7 +121,7 @@ def _memory(desk, folder):
     desk.window.details.bring_forward("Spectrum")
     desk.open(folder / "rgb256.tif", n_segments=200, n_clusters=8)
     slider, sizes = desk.window.settings_panel.controls["compactness"].slider, []
-    desk.workspace.gesture = object()
+    desk.workspace.hold(True)
     for move in range(5500):
         desk.painted(slider.setValue, 200 + move * 7 % 800)
         if move in (499, 5499):

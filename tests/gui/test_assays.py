@@ -215,3 +215,20 @@ def test_percent_positive_goes_by_dab_in_a_stained_section(user):
     measured = table(user)
     assert measured["DAB_density"][measured["positive"]].min() > 0.1
     assert 0.1 < measured["positive"].mean() < 0.9
+
+
+def test_slow_layers_wait_for_the_end_of_a_drag(nuclei):
+    user, slider = nuclei, nuclei.window.settings_panel.controls["min_size"].slider
+    user.monkeypatch.setattr("segapp.workspace.analyst._PATIENCE", 0)
+    user.menu("Add a ring")
+    user.workspace.go_to_layer("nuclei")
+    user.wait()
+    before = user.workspace.outcome.counts["nuclei"]
+    slider.setSliderDown(True)
+    slider.setValue(665)
+    user.wait()
+    assert list(user.workspace.outcome.counts) == ["nuclei"]
+    slider.setSliderDown(False)
+    user.wait()
+    counts = user.workspace.outcome.counts
+    assert 0 < counts["ring"] == counts["nuclei"] < before

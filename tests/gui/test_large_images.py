@@ -88,13 +88,13 @@ def test_the_classes_of_a_slide_are_learned_from_strokes(user, tmp_path):
 
 @pytest.mark.usefixtures("small_tiles")
 def test_a_large_stack_is_corrected_and_shows_one_plane_throughout(user, tmp_path):
-    array = balls((21, 300, 300), [(10, 150, 150), (10, 110, 190), (10, 280, 20)], 8)
+    array = balls((21, 300, 300), [(10, 150, 150), (10, 110, 190), (10, 280, 280)], 8)
     user.open(stack_file(tmp_path, array), mode="objects", diameter=16)
     user.drag((150, 150), modifiers=CTRL)
     user.menu("Export mask", tmp_path / "m.tif")
     mask = tifffile.imread(tmp_path / "m.tif")
     assert (mask[:, 150, 150].max(), mask.max()) == (0, 2)
-    bright = user.colour_at(280, 20)[0]
+    bright = user.colour_at(280, 280)[0]
     user.window.viewer.z.slider.setValue(0)
     user.wait()
-    assert user.colour_at(280, 20)[0] < bright / 2  # outside the marked part
+    assert user.colour_at(280, 280)[0] < bright / 2  # outside the marked part

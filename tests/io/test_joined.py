@@ -38,6 +38,20 @@ def test_a_later_frame_is_opened_only_when_it_is_read(tmp_path):
         film.plane(2)
 
 
+def test_no_member_is_overwritten(tmp_path):
+    paths = written(tmp_path, [discs()[0]] * 2)
+    with pytest.raises(segapp.SegappError, match="overwrite the input"):
+        segapp.save_labels(paths[1], segapp.segment(paths, mode="objects"))
+
+
+def test_a_gate_knows_the_names_given_to_red_green_and_blue():
+    recipe = {"mode": "objects", "gates": {"on": {"column": "GFP_mean", "above": 0}}}
+    colour = np.dstack([discs()[0]] * 3)
+    assert segapp.analyze(colour, recipe, channel_names=["RFP", "GFP", "DAPI"]).summary()[
+        "on_count"
+    ]
+
+
 def test_a_tinted_picture_is_one_channel(tmp_path):
     grey = discs()[0]
     paths = written(tmp_path, [grey[..., None] * np.uint8(tint) for tint in ([0, 0, 1], [0, 1, 0])])

@@ -45,7 +45,7 @@ class Dialogs:
         """Ask for a file's name and kind. The name on offer has no suffix, to suit any kind."""
         frame, stem = self._workspace.frame, "segapp"
         if frame:
-            stem = frame.source.path.stem
+            stem = frame.source.stem
             if frame.image.n_scenes > 1:
                 stem += f"_s{frame.source.scene}"
         return self.to_save_as(title, _folder() / (stem + ending), *kinds)

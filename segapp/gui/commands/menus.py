@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from segapp.gui.canvas.canvas import Canvas
-from segapp.gui.commands import help
+from segapp.gui.commands import arranging, help
 from segapp.gui.commands.command import Actions, Command, Items, Menu
 from segapp.gui.commands.dialogs import Dialogs, recent_paths
 from segapp.gui.commands.exporting import ExportCommands
@@ -44,6 +44,7 @@ def file_menu(
         _always("Open fol&der…", files.choose_folder, "Ctrl+Shift+O"),
         Menu("Open &recent", recent),
         Menu("Open sa&mple", samples),
+        Command("Arran&ge images…", files.arranging.arrange, help=arranging.HELP),
         None,
         Command("&Save project", files.save, _KEY.Save),
         Command("Save project &as…", partial(files.save, ask_name=True), "Ctrl+Shift+S"),

@@ -7,9 +7,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListView, QWidget
 
 from segapp.batch.arranging import some_of
-from segapp.gui.commands.arranging import HELP, ArrangeCommands
-from segapp.gui.commands.command import Actions, Command, button_for
-from segapp.gui.commands.dialogs import Dialogs
+from segapp.gui.commands.command import Actions, button_for
 from segapp.gui.widgets import as_image, column, row, tip
 from segapp.workspace.review import THUMBNAIL, Review
 from segapp.workspace.workspace import Workspace
@@ -34,8 +32,7 @@ class _Model(QAbstractListModel):
         entry = entries[self.order[index.row()]]
         source = entry.source
         if role == _ROLE.DisplayRole:
-            title = self._review.title(source).replace(source.path.name, source.name, 1)
-            return f"{title}\n{self._review.status(entry)}"
+            return f"{self._review.title(source)}\n{self._review.status(entry)}"
         if role == _ROLE.ToolTipRole:
             return tip(f"{some_of(source.paths)}\n{self._review.message(entry)}".strip())
         if role == _ROLE.DecorationRole:
@@ -64,9 +61,7 @@ class ImageList(QWidget):
         self.run = button_for(actions.named("Run all images"), "Run all…")
         self.approve = button_for(actions.named("Approve image"), "Approve")
         self.reopen = button_for(actions.named("Reopen image"), "Reopen")
-        arranging = ArrangeCommands(Dialogs(self, workspace), workspace)
-        self.commands = [Command("Arra&nge images…", arranging.arrange, help=HELP)]
-        self.arrange = button_for(actions.of(self.commands[0]), "Arrange…")
+        self.arrange = button_for(actions.named("Arrange images"), "Arrange…")
         buttons = row(self.run, None, self.approve, self.reopen, margin=4)
         self.setLayout(column(row(self.arrange, None, margin=4), self.view, buttons))
         self.view.selectionModel().currentChanged.connect(self._go)

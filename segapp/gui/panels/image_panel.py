@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from segapp.core.errors import SegappError
-from segapp.gui.commands.arranging import HELP, ArrangeCommands
+from segapp.gui.commands.arranging import HELP
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.panels.contrast import ContrastBar
 from segapp.gui.widgets import button, column, label, row, swatch, tip
@@ -32,7 +32,9 @@ _STACKS = {"3d": "Whole, in 3D", "planes": "Plane by plane", "projection": "Maxi
 
 
 class ImagePanel(QWidget):
-    def __init__(self, workspace: Workspace, dialogs: Dialogs) -> None:
+    def __init__(
+        self, workspace: Workspace, dialogs: Dialogs, arrange: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._workspace, self._dialogs = workspace, dialogs
         self._calibration, self._naming = Calibration(workspace), ChannelNames(workspace)
@@ -58,7 +60,7 @@ class ImagePanel(QWidget):
             tip("With commas, for all images. Leave empty to use the files'.\n--channel-names")
         )
         self.names.editingFinished.connect(self._read_names)
-        self.arrange = button("Arrange images…", ArrangeCommands(dialogs, workspace).arrange, HELP)
+        self.arrange = button("Arrange images…", arrange, HELP)
         self._form = QFormLayout()
         self._form.addRow("Scene", self.scenes)
         self._form.addRow("Axes", self.axes)

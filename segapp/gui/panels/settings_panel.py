@@ -36,7 +36,7 @@ class SettingsPanel(QWidget):
                 layout.addWidget(self._headings[group])
             layout.addWidget(control)
             control.edited.connect(lambda value, name=name: workspace.change(**{name: value}))
-            control.held.connect(self._hold)
+            control.held.connect(workspace.hold)
             if name == "mode":
                 layout.addWidget(self._preset_row)
                 layout.addWidget(self.sources)
@@ -46,9 +46,6 @@ class SettingsPanel(QWidget):
         workspace.project_changed.connect(self._follow_project)
         workspace.outcome_changed.connect(self._follow_outcome)
         self._show()
-
-    def _hold(self, is_held: bool) -> None:
-        self._workspace.gesture = object() if is_held else None
 
     def _used_now(self) -> Mapping[str, Any]:
         """An approved image's values, or another layer's, say nothing about these settings."""

@@ -74,7 +74,7 @@ class Details(QTabWidget):
     def refresh(self) -> None:
         outcome, title = self._workspace.outcome, self.tabText(self.currentIndex())
         runner = self._workspace.detailing
-        if outcome is None:
+        if outcome is None or outcome.waiting:
             runner.cancel()
         elif title not in self.tabs:
             module = f"segapp.gui.plots.{_TABS[title]}"

@@ -105,13 +105,15 @@ class Tab(Detail):
 
     def _drag(self, axis: int, side: str, line: Any) -> None:
         if not self._is_dragging:  # the whole drag is one step to undo
-            self._is_dragging, self.workspace.gesture = True, object()
+            self._is_dragging = True
+            self.workspace.hold(True)
         low, high = self.plot.view.viewRange()[axis]
         digits = 3 - int(np.floor(np.log10(high - low)))
         self.forms[axis].move_line(side, round(line.value(), digits))
 
     def _let_go(self) -> None:
-        self._is_dragging, self.workspace.gesture = False, None
+        self._is_dragging = False
+        self.workspace.hold(False)
 
     def _follow_choice(self) -> None:
         names = tuple(own.name for form in self.forms if (own := form.own))
