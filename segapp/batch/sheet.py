@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from segapp.core.errors import FileError
 from segapp.io.opening import reading
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
+_ENCODINGS = ["utf-8", "windows-1252"]  # what spreadsheets save, unless a byte order mark tells
 LARGEST, MOST_COLUMNS = 16 << 20, 200
 FILE, WELL = "file", "well"
 
@@ -82,9 +82,8 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise FileError(f"{path} is a workbook. Save its sheet as 'CSV UTF-8', and use that.")
-    # No text is too odd for these three, so the threshold of oddness is out of reach.
-    text = str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best() or "")
-    if "\0" in text or (data and not text):
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    if "\0" in text:
         raise FileError(f"{path} is not text. Save the sheet as 'CSV UTF-8'.")
     return text.lstrip("\ufeff").rstrip("\x1a")
 

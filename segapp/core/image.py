@@ -70,6 +70,7 @@ class Scene:
     """Of the file's levels that are passed over."""
     planes_per_time: int = 1
     """Above 1 where T counts the planes of stacks that are segmented one by one."""
+    frame_interval_s: float | None = None
     files: tuple[Path, ...] = ()
     """Those that it is joined from, if several."""
     title: str = ""
@@ -142,6 +143,12 @@ class Image:
     def pixel_size(self) -> PixelSize:
         """`pixel_size_um` as (Z, Y, X)."""
         return self.pixel_size_um["Z"], self.pixel_size_um["Y"], self.pixel_size_um["X"]
+
+    @property
+    def frame_interval_s(self) -> float | None:
+        """Seconds from one time point to the next, if that is known."""
+        is_film = self.sizes["T"] > self.planes_per_time
+        return _calibration(self.stored.frame_interval_s) if is_film else None
 
     @property
     def zoom(self) -> float:

@@ -225,7 +225,7 @@ def test_slow_layers_wait_for_the_end_of_a_drag(nuclei):
     user.wait()
     before = user.workspace.outcome.counts["nuclei"]
     slider.setSliderDown(True)
-    slider.setValue(665)
+    user.workspace.change(min_size=int(np.median(table(user)["area_px"])))
     user.wait()
     assert list(user.workspace.outcome.counts) == ["nuclei"]
     slider.setSliderDown(False)
