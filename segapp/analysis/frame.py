@@ -13,7 +13,7 @@ from segapp.core.errors import ImageError
 from segapp.core.image import Image
 from segapp.core.lazy import lazy
 from segapp.core.source import Source
-from segapp.core.volume import Placement, Volume
+from segapp.core.volume import Placement, Volume, ZStep
 from segapp.engine.cache import StageCache
 from segapp.engine.pixels.area import area_mask
 from segapp.io.opening import open_source
@@ -62,6 +62,11 @@ class Frame:
     @property
     def box(self) -> Box:
         return whole_box(self.shape)
+
+    @property
+    def z_step(self) -> ZStep:
+        """The same for all frames and tiles of the image."""
+        return self.image.z_step
 
     @property
     def side(self) -> int:
@@ -113,15 +118,9 @@ class Frame:
         """The whole frame is read only once, so that the stages' cache knows it again."""
         if box == self.box:
             return self._volume
-        image, placement = self.image, Placement(corner_of(box), self.shape)
-        return Volume(
-            image.read(self.t, box[0], box[1], box[2]),
-            image.channel_names,
-            image.is_rgb,
-            image.pixel_size,
-            self.area_in(box),
-            placement=placement,
-        )
+        part = self.image.as_volume(self.image.read(self.t, box[0], box[1], box[2]))
+        placement = Placement(corner_of(box), self.shape)
+        return replace(part, area=self.area_in(box), placement=placement)
 
 
 def read_cached(frame: Frame, box: Box, cache: StageCache) -> Volume:

@@ -49,7 +49,7 @@ def read_overview(frame: Frame) -> Volume:
     whole = range(height), range(width)
     data = np.array([read_reduced(image, frame.t, z, *whole, max(side, 64)) for z in range(depth)])
     down, across = height / data.shape[1], width / data.shape[2]
-    z, y, x = Volume(data, (), pixel_size_um=image.pixel_size).spacing
+    z, y, x = image.spacing
     overview = Volume(data, image.channel_names, image.is_rgb, (z, y * down, x * across))
     if isinstance(frame.area, np.ndarray):
         rows, columns = np.ogrid[: data.shape[1], : data.shape[2]]
@@ -85,8 +85,7 @@ def read_sample(frame: Frame) -> Volume:
     patches = [[frame.read(boxes[rank]) for rank in row] for row in grid]
     data = np.block([[[patch.data] for patch in row] for row in patches])
     areas: Any = [[patch.area for patch in row] for row in patches]
-    placement = Placement((0, 0, 0), frame.shape)
-    sample = Volume(data, image.channel_names, image.is_rgb, image.pixel_size, placement=placement)
+    sample = replace(image.as_volume(data), placement=Placement((0, 0, 0), frame.shape))
     return sample.within(None if areas[0][0] is None else np.block(areas))
 
 

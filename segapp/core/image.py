@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from segapp.core.arrays import Array
+from segapp.core.arrays import Array, Spacing
 from segapp.core.errors import ImageError, SegappError
-from segapp.core.volume import PixelSize, Volume
+from segapp.core.guessing.z_step import estimate_z_step
+from segapp.core.lazy import lazy
+from segapp.core.volume import PixelSize, Volume, ZStep, spacing_of
 
 Colour = tuple[int, int, int]
 Stack = Literal["3d", "planes", "projection"]
@@ -71,6 +74,8 @@ class Scene:
     planes_per_time: int = 1
     """Above 1 where T counts the planes of stacks that are segmented one by one."""
     frame_interval_s: float | None = None
+    z_step: float | None = None
+    """The user's, in pixel widths, for a stack whose calibration does not give it."""
     files: tuple[Path, ...] = ()
     """Those that it is joined from, if several."""
     title: str = ""
@@ -143,6 +148,28 @@ class Image:
     def pixel_size(self) -> PixelSize:
         """`pixel_size_um` as (Z, Y, X)."""
         return self.pixel_size_um["Z"], self.pixel_size_um["Y"], self.pixel_size_um["X"]
+
+    @property
+    def lacks_z_step(self) -> bool:
+        """Whether it is a stack whose step neither the file nor the user has given."""
+        z, _, x = self.pixel_size
+        return self.sizes["Z"] > 1 and not (z and x) and not self.stored.z_step
+
+    @lazy
+    def z_step(self) -> ZStep:
+        """(Value in pixel widths, whether it is estimated from the objects in the first frame).
+
+        It is 1 where it is neither given nor clear from the objects.
+        """
+        shape = self.sizes["Z"], self.sizes["Y"], self.sizes["X"]
+        if self.lacks_z_step and (step := estimate_z_step(partial(self.read, 0), shape)):
+            return ZStep(step, is_estimated=True)
+        return ZStep(spacing_of(self.pixel_size, shape[0], self.stored.z_step)[0])
+
+    @property
+    def spacing(self) -> Spacing:
+        """The steps along Z, Y and X that guide the segmentation, in pixel widths."""
+        return spacing_of(self.pixel_size, self.sizes["Z"], self.z_step.value)
 
     @property
     def frame_interval_s(self) -> float | None:
@@ -252,7 +279,12 @@ class Image:
 
     def volume(self, t: int = 0) -> Volume:
         """Read one time point, to be segmented."""
-        return Volume(self.read(t), self.channel_names, self.is_rgb, self.pixel_size)
+        return self.as_volume(self.read(t))
+
+    def as_volume(self, data: Array) -> Volume:
+        """Some of its pixels, with its channels and proportions."""
+        step = self.z_step.value
+        return Volume(data, self.channel_names, self.is_rgb, self.pixel_size, z_step=step)
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:

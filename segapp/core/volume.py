@@ -14,6 +14,14 @@ PixelSize = tuple[float | None, float | None, float | None]
 """Micrometres along Z, Y and X; None where the image is not calibrated."""
 
 
+class ZStep(NamedTuple):
+    """From one plane to the next, as the segmentation takes it."""
+
+    value: float
+    """In pixel widths."""
+    is_estimated: bool = False
+
+
 class Placement(NamedTuple):
     """Where a part lies in its image, along Z, Y and X."""
 
@@ -34,6 +42,8 @@ class Volume:
     """The (Y, X) pixels to analyse; None means all."""
     placement: Placement | None = None
     """For a part or a sample of a large image."""
+    z_step: float | None = None
+    """In pixel widths, for a stack whose calibration does not give it."""
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -51,15 +61,14 @@ class Volume:
 
     @property
     def spacing(self) -> Spacing:
-        return spacing_of(self.pixel_size_um, self.shape[0])
+        return spacing_of(self.pixel_size_um, self.shape[0], self.z_step)
 
 
-def spacing_of(pixel_size_um: PixelSize, depth: int) -> Spacing:
+def spacing_of(pixel_size_um: PixelSize, depth: int, z_step: float | None = None) -> Spacing:
     """Pixel steps in units of the X step. An unknown step counts as 1."""
     z, y, x = pixel_size_um
-    if x is None:
-        return 1.0, 1.0, 1.0
-    return (z / x if z and depth > 1 else 1.0), (y or x) / x, 1.0
+    along_z = z / x if z and x else z_step or 1.0
+    return (along_z if depth > 1 else 1.0), (y / x if y and x else 1.0), 1.0
 
 
 def channel_indices(names: tuple[str, ...], chosen: tuple[int | str, ...] | str) -> tuple[int, ...]:

@@ -1,0 +1,1 @@
+"""What a file leaves unsaid, read from its pixels."""
