@@ -100,6 +100,7 @@ def series_mask(series: Series, for_napari: bool = False) -> MaskExport:
         _class_names(series.spec),
         table,
         image.zoom,
+        image.frame_interval_s,
     )
 
 
@@ -141,6 +142,7 @@ def _array_mask(array: Ints, like: Image | Result | Series | None, for_napari: b
         record,
         for_napari,
         zoom=image.zoom if image else 1,
+        frame_interval_s=image.frame_interval_s if image else None,
     )
 
 

@@ -152,6 +152,7 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
         "approved",
         "um_per_pixel",
         "um_per_plane",
+        "seconds_per_frame",
     }
 
     def joined(rows: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -166,7 +167,8 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
 
     frames = {layer: series.frames[number] for layer, series in done.items()}
     masks = job.outputs.masks
-    z, _, x = next(iter(done.values())).image.pixel_size
+    image = next(iter(done.values())).image
+    (z, _, x), interval = image.pixel_size, image.frame_interval_s
     return {
         **joined({n: {"mask": masks[n], **f.place, **f.summary} for n, f in frames.items()}),
         "corrected": any(frame.is_corrected for frame in frames.values()),
@@ -174,6 +176,7 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
         **joined({name: frame.used for name, frame in frames.items()}),
         "um_per_pixel": x or "",
         **({"um_per_plane": z} if z else {}),
+        **({"seconds_per_frame": interval} if interval else {}),
     }
 
 

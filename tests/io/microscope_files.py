@@ -7,7 +7,7 @@ import numpy as np
 import tifffile
 
 
-def write_nd2(path, frames, loops=(), channels=("DAPI",), step_um=0.5):
+def write_nd2(path, frames, loops=(), channels=("DAPI",), step_um=0.5, times_ms=()):
     """`frames` has a (Y, X, components) array by its number; `loops` is outermost first."""
     height, width, components = next(iter(frames.values())).shape
     attributes = {
@@ -37,6 +37,8 @@ def write_nd2(path, frames, loops=(), channels=("DAPI",), step_um=0.5):
         experiment = loop | ({"ppNextLevelEx": [experiment]} if experiment else {})
     if experiment:
         chunks["ImageMetadataLV!"] = _nd2_value("SLxExperiment", experiment)
+    if len(times_ms):
+        chunks["CustomData|AcqTimesCache!"] = np.array(times_ms, "<f8").tobytes()
     for number, frame in frames.items():
         chunks[f"ImageDataSeq|{number}!"] = bytes(8) + frame.astype("<u2").tobytes()
 
@@ -49,8 +51,8 @@ def write_nd2(path, frames, loops=(), channels=("DAPI",), step_um=0.5):
     path.write_bytes(data + _nd2_chunk("ND2 FILEMAP SIGNATURE NAME 0001!", directory, 32))
 
 
-def time_loop(count):
-    timing = {"dStart": 0.0, "dPeriod": 1.0, "dDuration": 0.0}
+def time_loop(count, period_ms=1.0):
+    timing = {"dStart": 0.0, "dPeriod": period_ms, "dDuration": 0.0}
     return {"eType": 1, "uLoopPars": {"uiCount": count, **timing}}
 
 
@@ -122,7 +124,7 @@ def write_lif(path, images, steps_um, stored_share=1):
     path.write_bytes(head + xml.encode("utf-16-le") + blocks)
 
 
-def write_lsm(path, array, steps_um, channels):
+def write_lsm(path, array, steps_um, channels, **more):
     """`array` is (T, Z, C, Y, X), and `channels` has a colour by its name."""
     times, depth, count, height, width = array.shape
     info = np.zeros((), tifffile.TIFF.CZ_LSMINFO)
@@ -130,7 +132,7 @@ def write_lsm(path, array, steps_um, channels):
     sizes = {"X": width, "Y": height, "Z": depth, "Channels": count, "Time": times}
     fields |= {f"Dimension{axis}": size for axis, size in sizes.items()}
     fields |= {f"VoxelSize{axis}": step * 1e-6 for axis, step in steps_um.items()}
-    for name, value in fields.items():
+    for name, value in (fields | more).items():
         info[name] = value
     options = {"metadata": None, "planarconfig": "separate"}
     with tifffile.TiffWriter(path, byteorder="<") as file:
@@ -152,16 +154,16 @@ def write_lsm(path, array, steps_um, channels):
     path.write_bytes(data.replace(without_table, info.tobytes()) + table + colours + names)
 
 
-def write_micromanager(path, planes, step_um=0.325, **summary):
+def write_micromanager(path, planes, step_um=0.325, times_ms=None, **summary):
     """`planes` has an array by its (channel, slice, frame, position)."""
     summary = json.dumps({"MicroManagerVersion": "2.0.0", "Frames": 1} | summary).encode()
-    tag = (51123, "s", 0, json.dumps({"PixelSizeUm": step_um}), True)
     # The header lies before the first page, where tifffile is made to leave room for it.
     start = 40 + len(summary) + len(summary) % 2
     with tifffile.TiffWriter(path, byteorder="<") as file:
         file.filehandle.write(bytes(start - 8))
-        for plane in planes.values():
-            file.write(plane, metadata=None, extratags=[tag])
+        for (_, _, t, _), plane in planes.items():
+            own = {"PixelSizeUm": step_um} | ({"ElapsedTime-ms": times_ms[t]} if times_ms else {})
+            file.write(plane, metadata=None, extratags=[(51123, "s", 0, json.dumps(own), True)])
     with tifffile.TiffFile(path) as file:
         rows = [(*place, page.offset) for place, page in zip(planes, file.pages, strict=True)]
     data = bytearray(path.read_bytes())

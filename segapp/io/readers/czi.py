@@ -15,6 +15,8 @@ from segapp.core.image import Level, Scene
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene, hex_colour, micrometres
+from segapp.io.readers.czi_times import time_stamps
+from segapp.io.readers.timing import seconds, timed
 
 _DTYPES = {
     "Gray8": "u1", "Gray16": "u2", "Gray32Float": "f4", "Bgr24": "u1", "Bgr48": "u2",
@@ -97,6 +99,11 @@ def read(path: Path, scene: int) -> Scene:
         channel_colours=tuple(hex_colour(c.findtext("Color")) for c in (displays or channels)[own]),
         scene_names=_names(places, metadata),
     )
+    if len(present) > 1:
+        count = 1 + max(t for of_scene in planes.values() for t, _, _ in of_scene)
+        stamps = time_stamps(path, count)[firsts[0] : firsts[0] + len(present)]
+        stated = metadata.findtext(".//Information/Image/Dimensions/T/Positions/Interval/Increment")
+        stored = timed(stored, dict(enumerate(stamps)), seconds(stated, "s"))
     return with_one_channel_axis(without_absent(stored, present))
 
 

@@ -12,6 +12,7 @@ from segapp.core.arrays import Array
 from segapp.core.errors import FileError
 from segapp.core.image import AXES, Image, Level, Scene
 from segapp.core.source import Group
+from segapp.io.readers.timing import some_frames, timed
 
 _KEPT_OPEN = 16
 
@@ -79,12 +80,24 @@ def joined(group: Group, open_file: Callable[[Path], Image]) -> Scene:
         level_scales=first.stored.level_scales[:level_count],
         files=group.paths,
     )
+    if times > 1:
+        stored = timed(stored, _times(group), stored.frame_interval_s)
     if count == 1:
         return stored
     if any(is_tinted):
         stored = stored.noting("A channel's file is in colour. Its brightest colour is taken.")
     names = _channel_names(group, firsts, widths)
     return replace(stored, is_rgb=False, channel_names=names, channel_colours=())
+
+
+def _times(group: Group) -> dict[int, float | None]:
+    """Of a few time points, if their files say when they were taken."""
+    from segapp.io.readers.tiff_times import time_of_file  # tifffile is slow to import
+
+    firsts = group.paths[:: len(group.paths) // group.shape[0]]
+    if time_of_file(firsts[0]) is None:
+        return {}
+    return {t: time_of_file(firsts[t]) for t in some_frames(len(firsts))}
 
 
 def _check_fit(image: Image, like: Image, axes: str) -> None:

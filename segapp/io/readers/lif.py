@@ -16,6 +16,7 @@ from segapp.core.image import Colour, Scene
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene, micrometres
+from segapp.io.readers.timing import seconds
 
 _LETTERS = {"S": "C", "λ": "C", "Λ": "C", "C0": "C", "C1": "C"} | {
     letter: letter for letter in "TZYXC"
@@ -53,7 +54,7 @@ def read(path: Path, scene: int) -> Scene:
         axes.remove("M")
     if not present.any():
         raise FileError(f"{path} holds no pixels for scene {scene}: it was never acquired.")
-    steps = {axis: _step(image, number) for number, axis in enumerate("XYZ", 1)}
+    steps = {axis: micrometres(*_step(image, number)) for number, axis in enumerate("XYZ", 1)}
     if "Y" not in axes and "Z" in axes:  # a vertical section is shown as a flat image
         axes[axes.index("Z")], steps["Y"] = "Y", steps["Z"]
     wavelengths = image.coords.get("λ", image.coords.get("Λ", ()))
@@ -70,17 +71,19 @@ def read(path: Path, scene: int) -> Scene:
         channel_names=() if "C" in axes else tuple(f"{m * 1e9:.0f} nm" for m in wavelengths),
         channel_colours=tuple(_named_colour(channel.get("LUTName", "")) for channel in channels),
         scene_names=tuple(f"{i.path}, tile {n}" if "M" in i.sizes else i.path for i, n in scenes),
+        frame_interval_s=seconds(*_step(image, 4)),
     )
     if len(images) < len(file.images):
         stored = stored.noting("The file's FLIM images are passed over.")
     return with_one_channel_axis(without_absent(stored, present))
 
 
-def _step(image: Any, dimension: int) -> float | None:
+def _step(image: Any, dimension: int) -> tuple[float | None, str | None]:
+    """With its unit."""
     found = image.xml_element.find(f"{_DESCRIPTION}/Dimensions/*[@DimID='{dimension}']")
     if found is None or (count := int(found.get("NumberOfElements"))) < 2:
-        return None
-    return micrometres(float(found.get("Length")) / (count - 1), found.get("Unit"))
+        return None, None
+    return float(found.get("Length")) / (count - 1), found.get("Unit")
 
 
 def _named_colour(name: str) -> Colour | None:

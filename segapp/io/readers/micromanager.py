@@ -20,7 +20,9 @@ from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene, hex_colour
 from segapp.io.readers.tiff_damage import check_end
 from segapp.io.readers.tiff_metadata import imagej_pixel_size
+from segapp.io.readers.tiff_times import time_of_page
 from segapp.io.readers.tiff_vendors import micromanager_tag
+from segapp.io.readers.timing import seconds, some_frames, timed
 
 _INDEX_MARK = (54773648).to_bytes(4, "little")
 _SAME_IN_ONE_RUN = "UUID", "StartTime", "Prefix", "Width", "Height"
@@ -97,6 +99,11 @@ def _read_planes(
         channel_names=tuple(map(str, summary.get("ChNames") or ())),
         channel_colours=tuple(hex_colour(f"{int(colour) % 2**24:06x}") for colour in colours),
     )
+    _, z, c = min(planes)
+    frames = np.flatnonzero(present[:, z, c]).tolist()
+    sample = [frames[i] for i in some_frames(len(frames))] if len(frames) > 1 else []
+    times = {t: time_of_page(page_at(*planes[t, z, c])) for t in sample}
+    stored = timed(stored, times, seconds(summary.get("Interval_ms"), "ms"))
     return with_one_channel_axis(without_absent(stored, present))
 
 

@@ -14,6 +14,7 @@ from segapp.core.image import Scene
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene
+from segapp.io.readers.timing import seconds, timed
 
 
 def read(path: Path, scene: int) -> Scene:
@@ -36,6 +37,7 @@ def read(path: Path, scene: int) -> Scene:
     if not present.any():
         raise FileError(f"{path} holds no pixels: its acquisition ended before the first frame.")
     names, notes = [""], []
+    numbers = np.arange(present.size).reshape(present.shape)
     if "P" in axes:
         axis = axes.index("P")
         points = next(
@@ -47,6 +49,7 @@ def read(path: Path, scene: int) -> Scene:
             level.at(axis, visited[scene]),
             np.asarray(present.take(visited[scene], axis)),
         )
+        numbers = np.asarray(numbers.take(visited[scene], axis))
         names = [points[p].name or "" for p in visited]
         if len(visited) < shape[axis]:
             notes.append(f"Only {len(visited)} of the {shape[axis]} planned positions were stored.")
@@ -71,7 +74,30 @@ def read(path: Path, scene: int) -> Scene:
         scene_names=tuple(names),
         notes=tuple(notes),
     )
+    if "T" in axes:
+        firsts = tuple(slice(None) if axis == "T" else 0 for axis in axes[: present.ndim])
+        times = _times(file, numbers[firsts].tolist(), present[firsts])
+        stored = timed(stored, times, _period(file))
     return with_one_channel_axis(without_absent(stored, present))
+
+
+def _times(file: Any, numbers: list[int], present: Mask) -> dict[int, float]:
+    """Of the frames with these numbers. The public way builds all of each frame's metadata."""
+    if file.is_legacy or b"CustomData|AcqTimesCache!" not in file._rdr.chunkmap:
+        return {}
+    stamps = file._rdr._cached_frame_times()
+    return {t: stamps[n] / 1000 for t, n in enumerate(numbers) if present[t] and n < len(stamps)}
+
+
+def _period(file: Any) -> float | None:
+    """Of the time loop, or of its longest phase: as it turned out, or else as it was planned."""
+    for loop in file.experiment:
+        if loop.type in ("TimeLoop", "NETimeLoop"):
+            phases = getattr(loop.parameters, "periods", None)
+            phase = max(phases, key=lambda phase: phase.count) if phases else loop.parameters
+            if hasattr(phase, "periodMs"):
+                return seconds(phase.periodDiff.avg or phase.periodMs, "ms")
+    return None
 
 
 def _present(file: Any, shape: tuple[int, ...]) -> Mask:

@@ -11,6 +11,7 @@ import zarr
 from segapp.core.errors import FileError
 from segapp.core.image import Level, Scene
 from segapp.io.readers.common import check_scene, hex_colour, micrometres
+from segapp.io.readers.timing import seconds
 
 _TYPES = {"time": "T", "channel": "C"}
 
@@ -38,6 +39,7 @@ def read(path: Path, scene: int) -> Scene:
         letter: micrometres(step, axis.get("unit"))
         for letter, step, axis in zip(letters, scale, axes, strict=True)
     }
+    time = letters.index("T") if "T" in letters else None
     channels = _metadata(group).get("omero", {}).get("channels", [])
     colours = tuple(hex_colour(channel.get("color")) for channel in channels)
     primaries = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -52,6 +54,7 @@ def read(path: Path, scene: int) -> Scene:
         channel_colours=colours,
         scene_names=tuple(_name(image, "plate" in _metadata(root)) for image in images),
         level_scales=tuple(_relative(letters, scale, scales[0]) for scale in scales),
+        frame_interval_s=None if time is None else seconds(scale[time], axes[time].get("unit")),
     )
 
 

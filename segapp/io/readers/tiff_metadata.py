@@ -1,4 +1,4 @@
-"""Pixel size, channel names and colours, from wherever each dialect of TIFF keeps them."""
+"""Calibration, channel names and colours, from wherever each dialect of TIFF keeps them."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 from segapp.core.image import Colour, Scene
 from segapp.core.volume import PixelSize
-from segapp.io.readers import tiff_vendors
+from segapp.io.readers import tiff_times, tiff_vendors
 from segapp.io.readers.common import micrometres
+from segapp.io.readers.timing import seconds, timed
 
 _CENTIMETRE = 3
 _UNITS = {2: 25_400.0, _CENTIMETRE: 1e4, 4: 1e3, 5: 1.0}  # micrometres in each ResolutionUnit
@@ -31,7 +32,7 @@ def annotate(stored: Scene, file: Any, series: Any) -> Scene:
     z, y, x = tiff_vendors.pixel_size(file, page)
     if not x:
         y, x = _resolution(page)
-    return replace(stored, pixel_size_um=(z, y, x))
+    return tiff_times.annotate(replace(stored, pixel_size_um=(z, y, x)), file, page)
 
 
 def _resolution(page: Any) -> tuple[float | None, float | None]:
@@ -80,14 +81,24 @@ def _imagej(stored: Scene, metadata: dict[str, Any], page: Any) -> Scene:
     # ImageJ calls the pages of any plain stack slices, whatever they are.
     is_plain = "Z" in stored.axes and not metadata.get("hyperstack") and "spacing" not in metadata
     axes = stored.axes.replace("Z", "?") if is_plain else stored.axes
+    # ImageJ omits a unit of seconds. Its `fps` is only a rate to play at.
+    interval = seconds(metadata.get("finterval"), str(metadata.get("tunit", "s")))
     return replace(
-        stored, axes=axes, pixel_size_um=size, channel_names=names, channel_colours=colours
+        stored,
+        axes=axes,
+        pixel_size_um=size,
+        channel_names=names,
+        channel_colours=colours,
+        frame_interval_s=interval,
     )
 
 
 def _lsm(stored: Scene, metadata: dict[str, Any]) -> Scene:
     z, y, x = (micrometres(metadata.get(f"VoxelSize{axis}"), "m") for axis in "ZYX")
     channels = metadata.get("ChannelColors") or {}
+    stamps = metadata.get("TimeStamps", ())
+    times = dict(enumerate(stamps)) if len(stamps) == metadata.get("DimensionTime") else {}
+    stored = timed(stored, times, seconds(metadata.get("TimeIntervall"), "s"))  # so spelt
     return replace(
         stored,
         pixel_size_um=(z, y, x),

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from segapp.core.image import Colour, Scene
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import micrometres
+from segapp.io.readers.timing import seconds, timed
 
 
 class OmeDescription:
@@ -41,7 +42,25 @@ class OmeDescription:
             channel_names=tuple(channel.get("Name") for channel in channels),
             channel_colours=tuple(_packed_colour(channel.get("Color")) for channel in channels),
         )
+        interval = _time_increment(pixels)
+        stored = timed(stored, {} if interval else _plane_times(pixels), interval)
         return with_one_channel_axis(stored)
+
+
+def _time_increment(pixels: Element) -> float | None:
+    unit = pixels.get("TimeIncrementUnit")
+    interval = seconds(pixels.get("TimeIncrement"), unit or "s")
+    return None if interval == 1 and not unit else interval  # a bare 1 is a placeholder
+
+
+def _plane_times(pixels: Element) -> dict[int, float]:
+    """Of the first plane of each time point."""
+    return {
+        int(t): seconds(plane.get("DeltaT"), plane.get("DeltaTUnit", "s")) or 0
+        for plane in pixels.iterfind("{*}Plane[@DeltaT]")
+        if plane.get("TheZ", "0") == plane.get("TheC", "0") == "0"
+        and (t := plane.get("TheT", "")).isdecimal()
+    }
 
 
 def _describes(image: Element, series: Any) -> bool:

@@ -23,7 +23,7 @@ def pixel_size(file: Any, page: Any) -> PixelSize:
         return _zeiss_sem(page)
     if file.is_stk:
         return _metamorph_stack(file.stk_metadata)
-    if page.description.startswith("<MetaData>"):
+    if is_metaseries(page):
         return _metaseries(file, page)
     if file.is_fluoview:
         dimensions = file.fluoview_metadata.get("Dimensions", ())
@@ -64,9 +64,9 @@ def _metamorph_stack(metadata: dict[str, Any]) -> PixelSize:
 
 
 def _metaseries(file: Any, page: Any) -> PixelSize:
-    plane, z = _properties(page), None
+    plane, z = metaseries_properties(page), None
     if len(file.pages) > 1:
-        following = _properties(file.pages[1].aspage())
+        following = metaseries_properties(file.pages[1].aspage())
         low, high = (micrometres(p.get("z-position"), "um") for p in (plane, following))
         if low is not None and high is not None:
             z = high - low
@@ -77,7 +77,11 @@ def _metaseries(file: Any, page: Any) -> PixelSize:
     return z, y, x
 
 
-def _properties(page: Any) -> dict[str | None, str | None]:
+def is_metaseries(page: Any) -> bool:
+    return bool(page.description.startswith("<MetaData>"))
+
+
+def metaseries_properties(page: Any) -> dict[str | None, str | None]:
     try:
         root = ElementTree.fromstring(page.description)
     except ElementTree.ParseError:  # the pixels are of use without it

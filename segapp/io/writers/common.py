@@ -43,6 +43,7 @@ class MaskExport:
     """The measurements of what is in the plane at t and z."""
     zoom: float = 1
     """How many pixels of the file's full resolution one of the mask's spans."""
+    frame_interval_s: float | None = None
 
     @property
     def axes(self) -> str:

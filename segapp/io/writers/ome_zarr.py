@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import zarr
 
-from segapp.core.volume import PixelSize
 from segapp.io.writers.common import BAND_ROWS, MaskExport
 
 NAME = "segapp"
@@ -19,7 +18,7 @@ CHUNK = BAND_ROWS
 
 def write(path: Path, mask: MaskExport) -> None:
     dtype = mask.dtype(np.uint32, np.uint64)
-    levels = _create(path, mask.stored_shape, dtype, mask.axes, mask.pixel_size_um, mask.record)
+    levels = _create(path, mask, dtype)
     for t, z, rows, band in mask.blocks(dtype):
         plane = [index for axis, index in (("T", t), ("Z", z)) if axis in mask.axes]
         for number, level in enumerate(levels):
@@ -28,15 +27,9 @@ def write(path: Path, mask: MaskExport) -> None:
             level[(*plane, slice(top, top + len(part)))] = part
 
 
-def _create(
-    path: Path,
-    shape: tuple[int, ...],
-    dtype: np.dtype[Any],
-    axes: str,
-    pixel_size_um: PixelSize,
-    record: str,
-) -> list[Any]:
+def _create(path: Path, mask: MaskExport, dtype: np.dtype[Any]) -> list[Any]:
     """Lay out an empty pyramid, each level half the last in Y and X, and return its arrays."""
+    shape, axes = mask.stored_shape, mask.axes
     root = zarr.open_group(path, mode="w", zarr_format=2)
     group = root.create_group("labels", attributes={"labels": [NAME]}).create_group(NAME)
     count = 1 + max(0, (max(shape[-2:]) - 1).bit_length() - CHUNK.bit_length())
@@ -51,13 +44,13 @@ def _create(
         )
         for number in range(count)
     ]
-    steps = dict(zip("TZYX", (None, *pixel_size_um), strict=True))
+    steps = dict(zip("TZYX", (mask.frame_interval_s, *mask.pixel_size_um), strict=True))
     label_metadata: Any = {"version": "0.4", "source": {"image": "../../"}}
     group.attrs.update(
         {"multiscales": _pyramid(axes, steps, count, ""), "image-label": label_metadata}
     )
     root.attrs.update(
-        {"multiscales": _pyramid(axes, steps, count, f"labels/{NAME}/"), NAME: record}
+        {"multiscales": _pyramid(axes, steps, count, f"labels/{NAME}/"), NAME: mask.record}
     )
     return levels
 
@@ -65,7 +58,7 @@ def _create(
 def _pyramid(axes: str, steps: dict[str, float | None], count: int, prefix: str) -> list[Any]:
     described = [
         {"name": axis.lower(), "type": "time" if axis == "T" else "space"}
-        | ({"unit": "micrometer"} if steps[axis] else {})
+        | ({"unit": "second" if axis == "T" else "micrometer"} if steps[axis] else {})
         for axis in axes
     ]
     datasets = []

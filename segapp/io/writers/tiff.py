@@ -56,6 +56,8 @@ def _write(
         metadata["unit"], options["resolution"] = "um", (1 / x, 1 / y)
     if x and z and "Z" in axes:
         metadata["spacing"] = z
+    if mask.frame_interval_s and "T" in axes:
+        metadata["finterval"] = mask.frame_interval_s
     table = np.vstack([[0, 0, 0], np.resize(COLOURS, (255, 3))]).T.astype(np.uint8)
     tags = tifffile.imagej_metadata_tag({"Info": mask.record, "LUTs": [table]}, "<")
     colour_map = 320, "H", table.size, (table.astype(np.uint16) * 257).ravel().tolist(), True
