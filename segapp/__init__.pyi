@@ -1,6 +1,7 @@
 from .analysis.layers import Analysis as Analysis
 from .analysis.result import Result as Result
 from .analysis.saving import save_labels as save_labels
+from .analysis.saving_tracks import save_tracks as save_tracks
 from .analysis.series import Series as Series
 from .api import analyze as analyze
 from .api import analyze_folder as analyze_folder

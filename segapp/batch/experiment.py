@@ -51,6 +51,8 @@ def run_experiment(
             run = _Run(project, chosen, ledger, on_report, tell)
             run.make_masks(workers, options)
             run.finish([inputs[index] for index in reports], conditions)
+        if options.tracks and run.lacks_tracks():
+            tell("No tracks were exported: only objects in a film are tracked.")
         reports |= dict(zip(usable, run.reports(), strict=True))
     return [(found.entry, reports[index]) for index, found in enumerate(inputs)]
 
@@ -65,6 +67,11 @@ class _Run:
 
     def reports(self) -> list[Report]:
         return [planned.report for planned in self._plan if planned.report]
+
+    def lacks_tracks(self) -> bool:
+        """Whether images were done, and none of them has exported tracks."""
+        done = [(p.record.files, p.job.outputs.tracks) for p in self._plan if p.record]
+        return bool(done) and all(files.keys().isdisjoint(own.values()) for files, own in done)
 
     def make_masks(self, workers: Workers, options: RunOptions) -> None:
         inputs, ledger = self._inputs, self._ledger

@@ -66,7 +66,11 @@ def finish(
     ledger.publish(drafts)
     for job, _ in waiting:
         file_record(job)
-    for name in set(earlier) - {path.name for path in files}:
+    outdated = set(earlier) - {path.name for path in files}
+    for planned in done:  # the tracks of a layer that no longer has any
+        if planned.record:
+            outdated |= set(planned.job.outputs.tracks.values()) - set(planned.record.files)
+    for name in outdated:
         ledger.withdraw(name)
     remove(stage.parent)
     ledger.tidy()

@@ -12,6 +12,7 @@ from segapp.analysis.frame import Frame
 from segapp.analysis.layers import analyse_film, side_by_side
 from segapp.analysis.parallel import Workers
 from segapp.analysis.saving import save_first_view, series_mask
+from segapp.analysis.saving_tracks import track_export
 from segapp.analysis.series import Series
 from segapp.batch.ledger import HIDDEN, Origin
 from segapp.batch.naming import Outputs, unused_name
@@ -25,6 +26,7 @@ from segapp.io.atomic import make_folder, remove
 from segapp.io.fingerprint import fingerprint
 from segapp.io.masks import write_mask
 from segapp.io.opening import open_source
+from segapp.io.tracks import write_tracks
 
 IMAGES_TABLE = "images.csv"
 
@@ -38,6 +40,8 @@ class RunOptions:
     with_all_scenes: bool = True
     with_processes: bool = True
     """Whether a long run may start some, in place of threads."""
+    tracks: tuple[str, ...] = ()
+    """The formats in which films' tracks are exported."""
 
 
 @dataclass(frozen=True)
@@ -107,10 +111,15 @@ def _run(job: Job, workers: Workers | None) -> Record:
         write_mask(job.stage / name, series_mask(done[layer], job.options.for_napari))
     for layer, name in job.outputs.figures.items():
         save_first_view(job.stage / name, done[layer])
+    names = [*job.outputs.masks.values(), *job.outputs.figures.values()]
+    for (layer, kind), name in job.outputs.tracks.items():
+        if done[layer].tracks:
+            write_tracks(job.stage / name, track_export(done[layer]), kind)
+            names.append(name)
     main = next(iter(done.values()))
     record = replace(
         job.record,
-        files={name: fingerprint(job.stage / name) for name in job.outputs.names},
+        files={name: fingerprint(job.stage / name) for name in names},
         count=round(np.mean([frame.summary["count"] for frame in main.frames])),
         doubt=_typical_doubt(main),
     )

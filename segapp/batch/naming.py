@@ -11,6 +11,7 @@ from segapp.batch.ledger import folded
 from segapp.core.source import Source
 
 _LONGEST_NAME = 255  # bytes
+_TRACK_ENDINGS = {"ctc": "_ctc", "napari": "_tracks_napari.csv"}
 
 
 @dataclass(frozen=True)
@@ -19,18 +20,25 @@ class Outputs:
 
     masks: Mapping[str, str]
     figures: Mapping[str, str]
+    tracks: Mapping[tuple[str, str], str]
+    """By layer and format. Only a layer that turns out to have tracks gets them."""
 
     @property
     def names(self) -> list[str]:
-        return [*self.masks.values(), *self.figures.values()]
+        return [*self.masks.values(), *self.figures.values(), *self.tracks.values()]
 
 
 def outputs_for(stem: str, layers: Sequence[str], suffix: str) -> Outputs:
-    """With a figure for each layer."""
+    """With a figure and every kind of tracks for each layer."""
     parts = {layer: f"_{layer}" if len(layers) > 1 else "" for layer in layers}
     return Outputs(
         {layer: _fitted(stem, f"{part}_masks{suffix}") for layer, part in parts.items()},
         {layer: _fitted(stem, f"{part}_overlay.png") for layer, part in parts.items()},
+        {
+            (layer, kind): _fitted(stem, part + ending)
+            for layer, part in parts.items()
+            for kind, ending in _TRACK_ENDINGS.items()
+        },
     )
 
 

@@ -154,13 +154,18 @@ class Planner:
         found, layers, options = self._inputs[image], self._layers[image], self._options
         layers = tuple(replace(layer, spec=_as_segmented(layer.spec)) for layer in layers)
         source, outputs = self._sources[image], self._outputs(stem)
-        # A figure that an earlier run drew is redrawn, or it would show another mask.
+        # An earlier run's figures and tracks are made again, or they would be of another mask.
         figures = {
             layer: name
             for layer, name in outputs.figures.items()
             if options.with_figure or self._ledger.is_ours(name)
         }
-        outputs = replace(outputs, figures=figures)
+        tracks = {
+            (layer, kind): name
+            for (layer, kind), name in outputs.tracks.items()
+            if (kind in options.tracks and found.frame_count > 1) or self._ledger.is_ours(name)
+        }
+        outputs = replace(outputs, figures=figures, tracks=tracks)
         scene_name = found.scene_names[source.scene] if self._has_scenes else None
         owner = self._identity if found.has_work else ""
         method = digest(

@@ -23,6 +23,7 @@ from segapp.core.project import Entry, Project
 from segapp.core.source import Source
 from segapp.io import projects
 from segapp.io.masks import LOOKS_BLACK, WRITERS, looks_black
+from segapp.io.tracks import TRACK_WRITERS
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +39,14 @@ def define(parser: argparse.ArgumentParser) -> None:
     add("--format", default="tif", choices=[suffix[1:] for suffix in WRITERS], help="of the masks")
     add("--napari", action="store_true", help="write 32-bit TIFFs, which napari opens as labels")
     add("--figure", action="store_true", help="also write each image with its overlay")
+    add(
+        "--tracks",
+        type=_track_formats,
+        default=(),
+        metavar="FORMATS",
+        help="also export each film's tracks: ctc (the Cell Tracking Challenge's layout), napari, "
+        "or ctc,napari",
+    )
     add(
         "--workers",
         type=_at_least(1),
@@ -91,6 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.napari,
         arguments.figure,
         with_all_scenes=arguments.scene is None,
+        tracks=arguments.tracks,
     )
     with start_workers(arguments.workers, arguments.scheduler) as workers, showing_progress():
         outcomes = run_experiment(project, arguments.output, workers, options, on_report, tell)
@@ -186,6 +196,15 @@ def _project(arguments: argparse.Namespace) -> Project:
         if len(new.set_aside) > len(entry.set_aside) or (entry.approved and not new.approved):
             raise _does_not_fit(source)
     return replace(project, entries=tuple(reread))
+
+
+def _track_formats(text: str) -> tuple[str, ...]:
+    kinds = tuple(word.strip().lower() for word in text.split(","))
+    if not TRACK_WRITERS.keys() >= set(kinds):
+        raise argparse.ArgumentTypeError(
+            f"must be {' or '.join(TRACK_WRITERS)}, or both with a comma"
+        )
+    return kinds
 
 
 def _at_least(least: int) -> Callable[[str], int]:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 BAND_ROWS = 512
 """Every band but a plane's last is a multiple of this high."""
 
+CTC_LINEAGE = "res_track.txt"
+"""Marks a folder as a result in the Cell Tracking Challenge's layout."""
+
 _BAND_PIXELS = 1 << 24
 
 
@@ -90,3 +93,13 @@ class MaskExport:
         done = (t * depth + z + rows.start / height) / (times * depth)
         checkpoint("Writing the mask" if done else "", done)
         return self.read(t, z, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class TrackExport:
+    mask: MaskExport
+    """Its ids are those of the tracks."""
+    frames: Callable[[], Iterator[Mapping[str, Array]]]
+    """For each frame in turn, its objects' track_id, t, (z,) y and x in pixels."""
+    parents: Mapping[int, int]
+    """Of each track, or 0."""
