@@ -11,6 +11,8 @@ from segapp.core.errors import SettingsError, suggestion
 from segapp.core.gates import Gate
 from segapp.engine.measure.gates import automatic_level
 
+_LONGEST_HINT = 150
+
 
 class Settled(NamedTuple):
     gate: Gate
@@ -53,6 +55,8 @@ def check_gate(gate: Gate, table: Mapping[str, Array], layer: str) -> None:
     where = f"The gate '{gate.name}' of layer '{layer}'"
     if gate.column not in table:
         hint = suggestion(gate.column, table)
+        if len(hint) > _LONGEST_HINT:  # joined tables have hundreds of columns
+            hint = f"Its table has {len(table)}, such as {', '.join(list(table)[1:5])}."
         raise SettingsError(f"{where} needs a column '{gate.column}', and there is none. {hint}")
     if table[gate.column].dtype.kind not in "biuf":
         raise SettingsError(f"{where} needs numbers, and the column '{gate.column}' holds text.")

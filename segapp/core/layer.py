@@ -97,15 +97,16 @@ class LayerSpec:
 
     def with_channels_renamed(self, old_names: Sequence[str], new_names: Sequence[str]) -> Self:
         """In the settings and the gates. The names are those of the same channels."""
-        pairs = [(old, new) for old, new in zip(old_names, new_names, strict=True) if old != new]
-        if not pairs:
+        # Those that stay are matched too, or 'GFP' would be found in 'anti_GFP_mean'.
+        pairs = list(zip(old_names, new_names, strict=True))
+        if all(old == new for old, new in pairs):
             return self
         stems = {old.replace(" ", "_"): new.replace(" ", "_") for old, new in pairs}
         known = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
         spec = self._in_columns(rf"(?<![^_])({known})(?=_{_INTENSITY})", lambda m: stems[m[0]])
         if self.settings.channels == "all":
             return spec
-        names = {old.lower(): new for old, new in pairs}
+        names = {old.lower(): new for old, new in pairs if old != new}
         return spec.with_settings(
             channels=[
                 names.get(c.lower(), c) if isinstance(c, str) else c for c in self.settings.channels

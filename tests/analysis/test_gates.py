@@ -72,3 +72,15 @@ def test_gates_follow_new_names_of_layers_and_channels():
     expected = ["CD_3_mean", "GFP_area_px", "cyto_CD_3_sd", "GFP_ratio_to_GFP", "GFP_count"]
     assert [gate.column for gate in swapped.gates] == expected
     assert swapped.settings.channels == ("CD 3", 2)
+
+
+def test_a_gate_stays_on_a_channel_whose_name_ends_in_that_of_a_renamed_one():
+    layer = LayerSpec(gates=(Gate("a", "anti_GFP_mean", 1), Gate("b", "cells_GFP_mean", 1)))
+    renamed = layer.with_channels_renamed(["GFP", "anti GFP"], ["YFP", "anti GFP"])
+    assert [gate.column for gate in renamed.gates] == ["anti_GFP_mean", "cells_YFP_mean"]
+
+
+def test_a_missing_column_is_told_in_a_line():
+    recipe = {"mode": "objects", "gates": {"a": {"column": "q", "above": 1}}}
+    with pytest.raises(segapp.SegappError, match=r"needs a column 'q'.{,120}$"):
+        segapp.analyze(assays.positive(128).image, recipe, axes="CYX")
