@@ -39,7 +39,10 @@ def test_a_dot_or_a_well_names_its_image_and_opens_it(user, tmp_path, chart):
     assert view.isVisible()
     assert (user.window.width(), user.window.height()) == (1280, 720)
     assert "Masks and tables" in user.note
+    assert user.window.stage.page.title.y() > user.window.banner.height()
     user.window.banner.hide()
+    user.qtbot.wait(50)
+    user.wait()
     mark = view.chart.marks[-1]
     colours = [view.grab().toImage().pixelColor(place) for place in (at(mark), QPoint(1, 1))]
     assert colours[0] != colours[1]

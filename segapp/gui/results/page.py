@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QPalette, QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -38,7 +38,6 @@ class ResultsPage(QWidget):
         )
         for place, stretch in (1, 3), (3, 2), (5, 2):
             lists.setStretch(place, stretch)
-        # The lists are beneath, where no message covers them.
         notes = column(self.stale, self.hint)
         layout = column(self.title, notes, self.plot, self.caption, self.plate, lists, margin=8)
         layout.setStretch(2, 6)
@@ -57,6 +56,20 @@ class ResultsPage(QWidget):
         results.drawn.connect(self._show_charts)
         workspace.project_changed.connect(self._show_staleness)
         self._show_run()
+
+    def keep_clear_of(self, banner: QWidget) -> None:
+        """The note at the end of a run would hide the highest dots."""
+        banner.installEventFilter(self)
+        self._make_room(banner)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        moves = QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.Resize
+        if event.type() in moves and isinstance(watched, QWidget):
+            self._make_room(watched)
+        return False
+
+    def _make_room(self, banner: QWidget) -> None:
+        self.setContentsMargins(0, 0 if banner.isHidden() else banner.height(), 0, 0)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_staleness()

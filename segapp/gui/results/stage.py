@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from segapp.gui.commands.command import Actions, Command
+from segapp.gui.panels.status import Banner
 from segapp.workspace.results import Results
 from segapp.workspace.workspace import Workspace
 
@@ -47,6 +48,8 @@ class Stage(QStackedWidget):
                 self._workspace, self._results, self._actions, lambda: self.show_results(False)
             )
             self.addWidget(self.page)
+            if banner := self.findChild(Banner):
+                self.page.keep_clear_of(banner)
         return self.page
 
     def _receive(self) -> None:
