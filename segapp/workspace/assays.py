@@ -1,13 +1,16 @@
 """The ready recipes: what each answers, and how it is fitted to other images' channels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from segapp.analysis.frame import Frame
+from segapp.core.arrays import Mask
 from segapp.core.layer import LayerSpec
+from segapp.core.project import ImageLayer
 from segapp.core.volume import Volume
 from segapp.io.methods import load_layers
 from segapp.io.samples import sample_images
@@ -53,6 +56,15 @@ class Assay:
             for layer in self.layers()
         )
 
+    def layers_for_particles(self, frame: Frame) -> tuple[LayerSpec, ...]:
+        """Bright or dark, the particles are the class that hangs together least."""
+        from segapp.analysis.making import segmentation_of
+
+        phases, grains = self.layers()
+        classes = segmentation_of(frame, ImageLayer(phases)).sampled
+        class_id = min((2, 1), key=lambda label: _largest_share(classes == label))
+        return phases, replace(grains, sources=replace(grains.sources, class_id=class_id))
+
     def suits_stains(self, volume: Volume) -> bool:
         """Whether the image is in colour on a light ground, and the recipe has a form for that."""
         some = volume.data[0, ::8, ::8].astype(float)
@@ -60,17 +72,32 @@ class Assay:
             self.stain_column and volume.is_rgb and np.nanmedian(some) > np.nanmax(some) / 3
         )
 
-    def guess_channels(self, names: Sequence[str]) -> dict[Role, str]:
-        """By their names where those tell, and else in order."""
-        guesses: dict[Role, str] = {}
+    def guess_channels(self, frame: Frame) -> dict[Role, str]:
+        """By names that tell, else the nuclei by their looks and the rest in order."""
+        from segapp.analysis.channels import vote_for_channel
+
+        names, guesses = frame.image.channel_names, dict[Role, str]()
         for role in self.roles:
             free = [name for name in names if name not in guesses.values()]
             if named := [name for name in free if re.search(role.usual_names, name, re.I)]:
                 guesses[role] = named[0]
+        free = [name for name in names if name not in guesses.values()]
+        if _NUCLEI not in guesses and len(free) > 1:
+            nuclei = self.layers()[0].with_settings(channels=free)
+            if (channel := vote_for_channel(nuclei, [frame])) is not None:
+                guesses[_NUCLEI] = names[channel]
         for role in self.roles:
             free = [name for name in names if name not in guesses.values()]
             guesses.setdefault(role, (free or names[-1:])[0])
         return guesses
+
+
+def _largest_share(mask: Mask) -> float:
+    """Of its pixels, in its largest piece."""
+    from scipy import ndimage
+
+    sizes = np.bincount(ndimage.label(mask)[0][mask])
+    return float(sizes.max() / sizes.sum()) if len(sizes) else 1.0
 
 
 _NUCLEI = Role("Nuclei", "DAPI", r"dapi|hoechst|draq|h2b|nuc|405|blue")
@@ -122,7 +149,7 @@ ASSAYS = (
         (),
         "grains",
         (
-            "Choose the class that the particles are in.",
+            "If the matrix is coloured, and not the particles, choose the other class.",
             "Move Split until touching ones are parted. The status bar has D10, D50 and D90.",
             _RUN,
         ),

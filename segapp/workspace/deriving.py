@@ -38,6 +38,15 @@ def add_particles(workspace: Workspace, class_id: int) -> None:
     _commit(workspace, project, _new(project, "particles", Settings(mode="pieces"), sources))
 
 
+def adopt_layers(workspace: Workspace, layers: tuple[LayerSpec, ...]) -> None:
+    """A ready recipe's. Nuclei that were found and corrected before become its nuclei."""
+    project, name = _named_by_subject(workspace)
+    if project is not workspace.project and name in (layer.name for layer in layers):
+        workspace.commit(project.with_recipe(layers), layer=name)
+    else:
+        workspace.adopt_recipe(layers)
+
+
 def change_sources(workspace: Workspace, change: Callable[[Sources], Sources]) -> None:
     """A choice that cannot be is reported, and changes nothing."""
     spec = replace(workspace.layer, sources=change(workspace.layer.sources))

@@ -64,8 +64,13 @@ class Document:
             or any(entry.has_work for entry in project.entries)
         )
 
-    def open_images(self, names: list[Path], method: Project) -> None:
-        """Begin a project of files and folders, with the layers and models of `method`."""
+    def open_images(
+        self, names: list[Path], method: Project, then: Callable[[bool], object] = lambda _: None
+    ) -> None:
+        """Begin a project of files and folders, with the layers and models of `method`.
+
+        `then` follows any offer, and is told whether the project has begun without it.
+        """
         inputs, given = tuple(name.absolute() for name in names), method.channel_names
         is_recipe = not method.entries
         bare = Project((), method.layers, method.spare_models, arrangement=Arrangement(inputs))
@@ -90,6 +95,7 @@ class Document:
                     self._workspace.informed.emit(" ".join(notes))
                 if found.offer:
                     self.offered.emit(found.offer, given, None if found.sources else bare)
+                then(bool(found.sources))
 
             if found.sources:
                 self.begin(project, None, then=tell)

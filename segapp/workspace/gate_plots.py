@@ -136,6 +136,7 @@ def _likeliest(columns: list[str], relations: Relations, name: str) -> str:
     subtracted = [spec.name for spec in relations.specs.values() if spec.sources.minus]
     wishes = [f"{stem}_ratio_to_{other}" for other in subtracted for stem in stems]
     wishes += [f"{layer}_count" for layer in relations.specs]
-    wishes += [*(f"{stem}_mean" for stem in stems), "DAB_density"]
+    if relations.specs[name].settings.mode != "pieces":  # particles are for their sizes
+        wishes += [*(f"{stem}_mean" for stem in stems), "DAB_density"]
     wishes += [column for column in columns if column.startswith("equivalent_diameter")]
     return next((wish for wish in wishes if wish in columns), columns[0])

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QFileDialog
 
 from segapp.gui.commands.assays import RolesDialog
+from segapp.gui.panels.arrange_dialog import ArrangeDialog
 from segapp.io.samples import sample_images
 from segapp.render.palette import GATE_COLOURS
 from tests import assays
@@ -232,3 +233,69 @@ def test_slow_layers_wait_for_the_end_of_a_drag(nuclei):
     user.wait()
     counts = user.workspace.outcome.counts
     assert 0 < counts["ring"] == counts["nuclei"] < before
+
+
+@pytest.mark.parametrize("subfolder", ["", "DMSO"])
+def test_a_ready_recipe_waits_until_the_channels_files_are_joined(user, tmp_path, subfolder):
+    (folder := tmp_path / "in" / subfolder).mkdir(parents=True)
+    for well in "A01", "A02":
+        for channel, plane in enumerate(assays.positive(192).image, 1):
+            written(folder / f"{well}_s1_w{channel}.tif", plane)
+    user.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "in"))
+    user.press(user.window.welcome.assays["Percent positive"][2])
+    assert user.window.findChild(RolesDialog) is None
+    user.window.findChild(ArrangeDialog).buttons.accepted.emit()
+    user.wait()
+    dialog = user.window.findChild(RolesDialog)
+    assert len(set(dialog.channels.values())) == 2
+    dialog.accept()
+    user.wait()
+    assert table(user)["positive"].mean() == pytest.approx(1 / 3, abs=0.05)
+
+
+def test_a_ready_recipe_that_was_called_off_leaves_later_images_alone(user, tmp_path):
+    (folder := tmp_path / "in/DMSO").mkdir(parents=True)
+    path = saved(folder / "a.ome.tif", assays.positive(128))
+    user.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder.parent))
+    user.press(user.window.welcome.assays["Percent positive"][2])
+    user.window.findChild(ArrangeDialog).reject()
+    user.open(path)
+    assert user.window.findChild(RolesDialog) is None
+
+
+def test_nuclei_are_proposed_by_their_looks_where_channels_have_no_names(user, tmp_path):
+    image = assays.foci(256).image[::-1]
+    user.open(written(tmp_path / "a.tif", image, imagej=True, metadata={"axes": "CYX"}))
+    user.window.commands.named("Foci per nucleus").trigger()
+    user.wait()
+    assert list(user.window.findChild(RolesDialog).channels.values()) == ["channel 1", "channel 0"]
+
+
+def test_particle_sizes_are_those_of_dark_particles_too_and_in_rgb(user, tmp_path):
+    drawn = assays.particles(256)
+    grey = (255 - 200 * (drawn.image / drawn.image.max())).astype(np.uint8)
+    user.open(written(tmp_path / "a.tif", np.dstack([grey] * 3), photometric="rgb"))
+    user.window.commands.named("Particle sizes").trigger()
+    user.wait()
+    assert len(table(user)["label"]) == pytest.approx(len(drawn.diameters), rel=0.1)
+    assert gates_tab(user).data.axes[0].column == "equivalent_diameter_px"
+
+
+def test_the_plot_turns_to_the_gate_that_a_recipe_brings_to_the_same_layer(user):
+    user.press(user.window.welcome.assays["Foci per nucleus"][0])
+    user.window.commands.named("Percent positive").trigger()
+    user.wait()
+    user.window.findChild(RolesDialog).accept()
+    user.wait()
+    assert gates_tab(user).forms[0].own.name == "positive"
+
+
+def test_a_ready_recipe_goes_on_from_nuclei_that_were_corrected(nuclei):
+    nuclei.drag(centre(nuclei, 0), modifiers=CTRL)
+    count = len(table(nuclei)["label"])
+    nuclei.window.commands.named("Foci per nucleus").trigger()
+    nuclei.wait()
+    nuclei.window.findChild(RolesDialog).accept()
+    nuclei.wait()
+    assert list(nuclei.workspace.outcome.counts) == ["nuclei", "foci"]
+    assert len(table(nuclei)["foci_count"]) == count

@@ -1,9 +1,11 @@
 """Starting a ready recipe, on its sample or on the user's images."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from segapp.core.layer import LayerSpec
@@ -13,20 +15,35 @@ from segapp.gui.commands.dialogs import IMAGE_PATTERNS, Dialogs
 from segapp.gui.commands.files import FileCommands
 from segapp.gui.widgets import label
 from segapp.workspace.assays import ASSAYS, Assay, Role
+from segapp.workspace.deriving import adopt_layers
 from segapp.workspace.events import Event
+from segapp.workspace.frame import OpenFrame
 from segapp.workspace.layers import show_layer
 from segapp.workspace.workspace import Workspace
 
+_ICON = QSize(72, 72)
+_ONE_CHANNEL = (
+    "This image has only one. If the channels are separate files, cancel and join them with "
+    "Arrange… in the Image tab."
+)
+
 
 class RolesDialog(QDialog):
-    def __init__(self, parent: QWidget, assay: Assay, names: Sequence[str]) -> None:
+    def __init__(
+        self, parent: QWidget, assay: Assay, frame: OpenFrame, guesses: Mapping[Role, str]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(assay.title)
         self.boxes = {role: QComboBox() for role in assay.roles}
-        form, guesses = QFormLayout(self), assay.guess_channels(names)
+        form, names = QFormLayout(self), frame.image.channel_names
         form.addRow(label("Which channel shows what?", bold=True))
+        if len(names) == 1:
+            form.addRow(label(_ONE_CHANNEL, wrap=True))
+        icons = [_icon(frame, channel) for channel in range(len(names))]
         for role, box in self.boxes.items():
-            box.addItems(list(names))
+            box.setIconSize(_ICON)
+            for icon, name in zip(icons, names, strict=True):
+                box.addItem(icon, name)
             box.setCurrentText(guesses[role])
             form.addRow(role.caption, box)
         answers = QDialogButtonBox.StandardButton
@@ -41,60 +58,63 @@ class RolesDialog(QDialog):
         return {role: box.currentText() for role, box in self.boxes.items()}
 
 
+def _icon(frame: OpenFrame, channel: int) -> QIcon:
+    """The middle of a channel, since names such as 'channel 1' say nothing."""
+    depth, height, width = frame.volume.shape
+    top, left = max(height - 384, 0) // 2, max(width - 384, 0) // 2
+    plane = frame.volume.data[depth // 2, top : top + 384, left : left + 384, channel]
+    values = np.nan_to_num(plane.astype(float), posinf=0, neginf=0)
+    low, high = np.quantile(values, [0.01, 0.998])
+    grey = np.ascontiguousarray((255 * (values - low) / (high - low or 1)).clip(0, 255), np.uint8)
+    rows, columns = grey.shape
+    image = QImage(grey.data, columns, rows, columns, QImage.Format.Format_Grayscale8)
+    smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    return QIcon(QPixmap.fromImage(image.copy().scaled(_ICON * 2, *smooth)))
+
+
 class AssayCommands:
     def __init__(self, dialogs: Dialogs, workspace: Workspace, files: FileCommands) -> None:
         self._dialogs, self._workspace, self._files = dialogs, workspace, files
-        self._on_start: Callable[[], object] | None = None
         self.begun: Event[[Assay]] = Event()
         self.commands = [Command(f"{assay.title}…", partial(self.apply, assay)) for assay in ASSAYS]
-        workspace.started.connect(self._go_on)
-        workspace.loading.failed.connect(self._forget)
 
     def try_sample(self, assay: Assay) -> None:
         def open_with(layers: tuple[LayerSpec, ...]) -> None:
-            self._open(assay.sample_path, Project(layers=layers), lambda: self._begin(assay))
+            begin = partial(self._begin, assay)
+            self._files.open(assay.sample_path, method=Project(layers=layers), then=begin)
 
         self._workspace.loading.submit("Loading the recipe", assay.layers, open_with)
 
     def choose_image(self, assay: Assay) -> None:
         if path := self._dialogs.to_open(assay.title, f"Images ({IMAGE_PATTERNS})"):
-            self._open(path, Project(), lambda: self.apply(assay))
+            self._files.open(path, method=Project(), then=partial(self.apply, assay))
 
     def choose_folder(self, assay: Assay) -> None:
         if path := self._dialogs.folder(assay.title):
-            self._open(path, Project(), lambda: self.apply(assay))
+            self._files.open(path, method=Project(), then=partial(self.apply, assay))
 
     def apply(self, assay: Assay) -> None:
         """To the images that are open."""
         workspace, frame = self._workspace, self._workspace.frame
+        if frame is None:
+            return
+        submit = partial(workspace.writing.submit, "Loading the recipe")
 
         def adopt(layers: tuple[LayerSpec, ...]) -> None:
-            workspace.adopt_recipe(layers)
+            adopt_layers(workspace, layers)
             self._begin(assay)
 
-        def load(channels: dict[Role, str]) -> None:
-            workspace.writing.submit("Loading the recipe", lambda: assay.layers(channels), adopt)
-
-        if frame and assay.suits_stains(frame.volume):
-            workspace.writing.submit("Loading the recipe", assay.layers_for_stains, adopt)
-        elif frame and assay.roles:
-            dialog = RolesDialog(self._dialogs.parent, assay, frame.image.channel_names)
-            dialog.accepted.connect(lambda: load(dialog.channels))
+        def ask(guesses: dict[Role, str]) -> None:
+            dialog = RolesDialog(self._dialogs.parent, assay, frame, guesses)
+            dialog.accepted.connect(lambda: submit(partial(assay.layers, dialog.channels), adopt))
             dialog.open()
-        elif frame:
-            load({})
 
-    def _open(self, path: Path, method: Project, then: Callable[[], object]) -> None:
-        self._on_start = then
-        self._files.open(path, method=method)
-
-    def _go_on(self) -> None:
-        then, self._on_start = self._on_start, None
-        if then:
-            then()
-
-    def _forget(self, error: Exception) -> None:
-        self._on_start = None
+        if assay.suits_stains(frame.volume):
+            submit(assay.layers_for_stains, adopt)
+        elif assay.roles:
+            submit(partial(assay.guess_channels, frame.whole), ask)
+        else:
+            submit(partial(assay.layers_for_particles, frame.whole), adopt)
 
     def _begin(self, assay: Assay) -> None:
         workspace = self._workspace

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QTimer
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 from segapp.core.project import Project
 from segapp.gui.commands.arranging import ArrangeCommands
 from segapp.gui.commands.dialogs import IMAGE_PATTERNS, Dialogs, remember
+from segapp.gui.panels.arrange_dialog import ArrangeDialog
 from segapp.gui.widgets import Answer, ask
 from segapp.io import models, projects
 from segapp.io.atomic import make_folder
@@ -33,26 +35,34 @@ class FileCommands:
         self.document.offered.connect(self.arranging.offer)
         self._asked_for: Path | None = None
         self._after_saving: Callable[[], object] | None = None
+        self._after_loading: Callable[[], object] | None = None
         # The lock tells other windows that this backup's owner is alive.
         self._lock = QLockFile(f"{self.document.backup}.lock")
         self._backup_timer = QTimer(dialogs.parent, singleShot=True, interval=1000)
         self._backup_timer.timeout.connect(self._back_up)
         workspace.project_changed.connect(self._schedule_backup)
         workspace.started.connect(self._remember)
+        workspace.frame_changed.connect(self._note_frame)
         workspace.loading.failed.connect(self._offer_remedy)
         workspace.writing.failed.connect(self._offer_other_save)
         self.document.changed.connect(self._go_on)
 
-    def open(self, *paths: Path, method: Project | None = None) -> None:
-        """Open images, folders or a project; or apply a recipe or a model to what is open."""
+    def open(
+        self, *paths: Path, method: Project | None = None, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Open images, folders or a project; or apply a recipe or a model to what is open.
+
+        `then` follows once images are on show as the user has arranged them.
+        """
         first, suffix = paths[0], paths[0].suffix.lower()
 
         def begin() -> None:
-            self._asked_for = first
+            self._asked_for, self._after_loading = first, None
             if suffix == projects.SUFFIX:
                 self.document.open_project(first)
             else:
-                self.document.open_images(list(paths), method or self._workspace.project)
+                go_on = partial(self._once_arranged, then)
+                self.document.open_images(list(paths), method or self._workspace.project, go_on)
 
         if suffix in (".toml", models.SUFFIX):
             self.open_with(first)
@@ -145,6 +155,23 @@ class FileCommands:
         self.document.discard_backup()
         self._lock.unlock()
 
+    def _once_arranged(self, then: Callable[[], object], has_begun: bool) -> None:
+        def go_on(is_accepted: int) -> None:
+            if is_accepted and self._workspace.loading.busy:
+                self._after_loading = then
+            elif is_accepted or has_begun:
+                then()
+
+        if offers := [d for d in self._dialogs.parent.findChildren(ArrangeDialog) if d.isVisible()]:
+            offers[-1].finished.connect(go_on)
+        else:
+            go_on(False)
+
+    def _note_frame(self) -> None:
+        then, self._after_loading = self._after_loading, None
+        if then:
+            then()
+
     def _remember(self) -> None:
         if self._asked_for:
             remember(self._asked_for)
@@ -181,6 +208,7 @@ class FileCommands:
 
     def _offer_remedy(self, error: Exception) -> None:
         """Find a moved image again, or go on with a changed one."""
+        self._after_loading = None
         awaited, self.document.awaited = self.document.awaited, None
         project = awaited[0] if awaited else self._workspace.project
         if isinstance(error, MissingImage):

@@ -26,7 +26,7 @@ class Tab(Detail):
 
     def build(self) -> None:
         self.data: GateData | None = None
-        self._layer, self._is_dragging = "", False
+        self._layers, self._gates, self._is_dragging = ("", ""), set[str](), False
         self.plot = Plot()
         self.plot.view.getAxis("left").setWidth(44)
         self.forms = (
@@ -57,11 +57,13 @@ class Tab(Detail):
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
         layer = self.workspace.layer
-        if layer.name != self._layer or not self.forms[0].gate:
-            self._layer = layer.name
-            self.forms[0].take(
-                *((layer.gates[0].column, layer.gates[0].name) if layer.gates else ("",))
-            )
+        layers = layer.name, outcome.request.layer_name  # the outcome may be the last layer's
+        is_anew = layers != self._layers or not self.forms[0].gate
+        shown = [form.own for form in self.forms]
+        new = [g for g in layer.gates if is_anew or not (g.name in self._gates or g in shown)]
+        self._layers, self._gates = layers, {gate.name for gate in layer.gates}
+        if is_anew or new:  # a recipe or an undo has brought a gate
+            self.forms[0].take(*((new[0].column, new[0].name) if new else ("",)))
             self.forms[1].take("")
         return partial(gate_data, outcome, [gate for form in self.forms if (gate := form.gate)])
 
