@@ -22,6 +22,7 @@ from segapp.core.arrays import Ints, Table
 from segapp.core.derived import as_channel_names, flattened, with_channel_names
 from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image, Stack
+from segapp.core.links import LinkEdit
 from segapp.core.model import Model
 from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
@@ -109,6 +110,7 @@ def segment_series(
     area: ArrayLike | None = None,
     stack: Stack = "3d",
     tile: int | None = None,
+    links: Sequence[LinkEdit] = (),
     **overrides: object,
 ) -> Series:
     """Segment every frame, one at a time, and link objects through time.
@@ -119,6 +121,8 @@ def segment_series(
         As for `segment`.
     stack : {"3d", "planes", "projection"}
         Whether a Z-stack is segmented whole, plane by plane, or as its maximum along Z.
+    links : sequence, optional
+        The `links` of a series of the same film that has been corrected.
 
     Returns
     -------
@@ -130,7 +134,9 @@ def segment_series(
     >>> segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects").labels.shape
     (3, 1, 303, 384)
     """
-    layer = _layer(settings, model, overrides)
+    if not all(isinstance(edit, LinkEdit) for edit in links):
+        raise ImageError("links are those of another series: segment_series(links=series.links).")
+    layer = replace(_layer(settings, model, overrides), links=tuple(links))
     image = flattened(_as_image(source, axes, spacing, rgb, channel_names, settings), stack)
     return _film(_frame(image, 0, area, tile), [layer])[layer.spec.name]
 

@@ -1,150 +1,193 @@
-"""Put a film's layers together, frame by frame. Only the last frame is held."""
+"""All frames of an image: analysed one by one, linked, and mended where their neighbours say so."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from segapp.analysis.gating import gate_summary, passes, settled
+from segapp.analysis.frame import Frame
+from segapp.analysis.kept import Kept, put_away, signal_of
+from segapp.analysis.making import make_layers
+from segapp.analysis.parallel import Workers
+from segapp.analysis.paths import Paths
+from segapp.analysis.relating import Relations
 from segapp.analysis.result import Result
-from segapp.analysis.series import DoneFrame, Series
-from segapp.analysis.spool import Spool, SpooledLabels
-from segapp.core.arrays import Array, Ints
-from segapp.core.boxes import corner_of
-from segapp.core.fields import can_be_automatic
-from segapp.core.gates import Gate
+from segapp.analysis.spool import Spool
+from segapp.core.boxes import box_at
+from segapp.core.edits import Edit
 from segapp.core.image import Image
-from segapp.core.labels import LabelSource, PackedLabels, Renumbered
-from segapp.core.layer import LayerSpec
-from segapp.core.relations import id_owners
-from segapp.core.settings import FIELDS
-from segapp.core.volume import channel_indices, spacing_of
-from segapp.engine.measure.scores import merge_overlaps, overlaps
-from segapp.engine.tracking.linking import Tracker
+from segapp.core.layer import LayerSpec, Sources
+from segapp.core.links import Sighting
+from segapp.core.progress import checkpoint
+from segapp.core.project import ImageLayer
+from segapp.core.volume import spacing_of
+from segapp.engine.measure.tables import Units
+
+if TYPE_CHECKING:  # SciPy's assignment is slow to import, and only time series need it
+    from segapp.engine.tracking.lineage import Lineage
+    from segapp.engine.tracking.mending import Mend
+
+_Wishes = Mapping[str, tuple["Mend", ...]]
 
 
-class FilmBuilder:
-    def __init__(self, image: Image, specs: Sequence[LayerSpec]) -> None:
-        self._image, self._specs, self._spool = image, specs, Spool()
-        self._owners = id_owners(specs)
-        self._namers = {s.name: _Namer(image, s) for s in specs if not s.traits.shares_ids}
-        self._frames: dict[str, list[DoneFrame]] = {spec.name: [] for spec in specs}
-        self._count = 0
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """All layers of one frame."""
 
-    def add(self, results: Mapping[str, Result]) -> None:
-        image = self._image
-        t, z = divmod(self._count, image.planes_per_time)
-        place = {"t": t} if image.sizes["T"] > image.planes_per_time else {}
-        place |= {"z": z} if image.planes_per_time > 1 else {}
-        self._count += 1
-        done = {name: _done(result, place) for name, result in results.items()}
-        if image.sizes["T"] > 1:
-            own = {name: namer.ids(results[name], z == 0) for name, namer in self._namers.items()}
-            ids = {name: own[owner] for name, owner in self._owners.items()}
-            for spec in self._specs:
-                name = spec.name
-                done[name] = self._put_away(
-                    done[name], results[name], ids[name], ids.get(spec.within)
-                )
-        for name, frame in done.items():
-            self._frames[name].append(frame)
+    layers: Sequence[ImageLayer]
+    """As they were asked for, with only this frame's edits."""
+    kept: Mapping[str, Kept]
+    wishes: _Wishes = field(default_factory=dict)
+    mends: Mapping[str, Edit] = field(default_factory=dict)
+    """What came of the wishes. They lie under the user's edits, which thus always win."""
 
-    def series(self) -> dict[str, Series]:
-        is_related = any(spec.needs for spec in self._specs)
+
+Memory = dict[tuple[int, bool], Pass]
+"""By frame, and by whether it is mended. It spares a later film of the same image most work."""
+
+
+def is_tracked(spec: LayerSpec, image: Image) -> bool:
+    is_film = image.sizes["T"] > 1 and image.planes_per_time == 1
+    return is_film and spec.traits.has_background and not spec.traits.shares_ids
+
+
+class Film:
+    """It does not change once it is made. Only one frame's pixels are held at a time."""
+
+    def __init__(
+        self,
+        first: Frame,
+        layers: Sequence[ImageLayer],
+        workers: Workers | None = None,
+        in_pixels: bool = False,
+        known: Mapping[int, Mapping[str, Result]] | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        self.first, self.layers, self.image = replace(first), tuple(layers), first.image
+        self._workers, self._in_pixels, self._spool = workers, in_pixels, Spool()
+        self._memory = {} if memory is None else memory
+        self.passes: list[Pass] = []
+        for t in range(count := self.image.sizes["T"]):
+            checkpoint(f"Segmenting {self.image.name}", t / count)
+            self.passes.append(self._plain(t, (known or {}).get(t)))
+        tracked = [layer for layer in layers if is_tracked(layer.spec, self.image)]
+        lineages = {layer.spec.name: self._link(layer) for layer in tracked}
+        if self._mend(tracked, lineages):
+            lineages = {layer.spec.name: self._link(layer) for layer in tracked}
+        units = Units(self.image.pixel_size, self.image.sizes["Z"], in_pixels)
+        self.paths = {
+            name: Paths(lineage, self.kept(name), units, self.image.frame_interval_s)
+            for name, lineage in lineages.items()
+        }
+        self._memory = dict(self._memory)
+
+    def kept(self, name: str) -> list[Kept]:
+        return [done.kept[name] for done in self.passes]
+
+    def with_layer(self, layer: ImageLayer) -> "Film":
+        layers = [layer if x.spec.name == layer.spec.name else x for x in self.layers]
+        return Film(self.first, layers, None, self._in_pixels, memory=dict(self._memory))
+
+    def as_made(self, layer: ImageLayer, t: int) -> ImageLayer:
+        """With the film's labels and mends for one frame, if it was segmented in the same way."""
+        return _as_made(_at(layer, t), t, self.passes[t])
+
+    def _plain(self, t: int, known: Mapping[str, Result] | None) -> Pass:
+        layers, earlier = [_at(layer, t) for layer in self.layers], self._memory.get((t, False))
+        if earlier is None or earlier.layers != layers:
+            ready = [_as_made(layer, t, earlier) if earlier else layer for layer in layers]
+            kept = self._analyse(replace(self.first, t=t), ready, known)
+            self._memory[t, False] = Pass(layers, kept)
+        return self._memory[t, False]
+
+    def _analyse(
+        self, frame: Frame, layers: Sequence[ImageLayer], known: Mapping[str, Result] | None = None
+    ) -> dict[str, Kept]:
+        made = dict(make_layers(frame, layers, self._workers, self._in_pixels, known))
+        relations = Relations([layer.spec for layer in layers], made)
         return {
-            spec.name: Series(
-                self._image,
-                spec,
-                _gated_alike(self._frames[spec.name], spec.gates),
-                self._namers[spec.name].tracks() if spec.name in self._namers else None,
-                self._specs if is_related else [spec],
+            layer.spec.name: put_away(
+                relations.result(layer.spec.name),
+                is_corrected=bool(layer.edits_at(frame.t)),
+                is_tracked=is_tracked(layer.spec, self.image),
+                spool=self._spool,
             )
-            for spec in self._specs
+            for layer in self.layers
         }
 
-    def _put_away(
-        self, done: DoneFrame, result: Result, ids: Ints, parents: Ints | None
-    ) -> DoneFrame:
-        frame, table = result.segmentation.frame, dict(result.table)
-        stored = {
-            corner_of(box): self._spool.put_labels(PackedLabels.of(result.source[box]))
-            for box in result.segmentation.blocks
-        }
-        table["label"] = ids[table["label"]].astype(int)
-        if parents is not None:
-            table["parent"] = parents[table["parent"]].astype(int)
-        return replace(
-            done,
-            labels=Renumbered(SpooledLabels(frame.shape, frame.side, stored), ids),
-            largest=int(ids[: done.largest + 1].max()),
-            table=self._spool.put_table(table),
-        )
+    def _link(self, layer: ImageLayer) -> "Lineage":
+        from segapp.engine.tracking.lineage import Fix, link
+
+        checkpoint(f"Linking {self.image.name}")
+        frames = self.kept(layer.spec.name)
+        fixes = [
+            Fix(edit.kind, tuple((s.t, label_at(frames, s)) for s in edit.sightings))
+            for edit in layer.links
+        ]
+        detections = [frame.detections for frame in frames if frame.detections]
+        depth = self.first.shape[0]
+        spacing, ndim = spacing_of(self.image.pixel_size, depth), 3 if depth > 1 else 2
+        are_points = layer.spec.traits.are_points
+        return link(detections, spacing, ndim, fixes, are_points=are_points)
+
+    def _mend(self, tracked: Sequence[ImageLayer], lineages: Mapping[str, "Lineage"]) -> bool:
+        """Tell whether any frame has changed."""
+        wishes: dict[int, dict[str, tuple[Mend, ...]]] = {}
+        for layer in tracked:
+            from segapp.engine.tracking.mending import propose
+
+            name, frames = layer.spec.name, self.kept(layer.spec.name)
+            if all(frame.computed for frame in frames):
+                detections = [frame.detections for frame in frames if frame.detections]
+                for t, mends in propose(detections, lineages[name]).items():
+                    wishes.setdefault(t, {})[name] = mends
+        for number, t in enumerate(sorted(wishes)):
+            checkpoint(f"Mending {self.image.name}", number / len(wishes))
+            plain, earlier = self.passes[t], self._memory.get((t, True))
+            if earlier is None or (earlier.layers, earlier.wishes) != (plain.layers, wishes[t]):
+                self._memory[t, True] = self._mended(t, plain, wishes[t])
+            self.passes[t] = self._memory[t, True]
+        return any(done.mends for done in self.passes)
+
+    def _mended(self, t: int, plain: Pass, wishes: _Wishes) -> Pass:
+        from segapp.engine.tracking.mending import apply
+
+        frame, mends = replace(self.first, t=t), {}
+        for layer in (x for x in plain.layers if x.spec.name in wishes):
+            if t in layer.saved and not layer.saved[t].used:  # as 0.1.0 saved it, and so it stays
+                continue
+            alone = _as_made(replace(layer, spec=replace(layer.spec, sources=Sources())), t, plain)
+            ((name, result),) = make_layers(frame, [alone])
+            volume = frame.read(frame.box)
+            if edit := apply(wishes[name], result.stack, volume, *signal_of(result), t):
+                mends[name] = edit
+        done = replace(plain, wishes=wishes, mends=mends)
+        if not mends:
+            return done
+        return replace(done, kept=self._analyse(frame, [_as_made(x, t, done) for x in plain.layers]))
 
 
-class _Namer:
-    """Says what each of a frame's labels from 0 is called in the whole image."""
-
-    def __init__(self, image: Image, spec: LayerSpec) -> None:
-        self._are_instances, self._highest = spec.traits.are_instances, 0
-        self._last: LabelSource | None = None
-        self._tracker: Tracker | None = None
-        if image.sizes["T"] > 1 and image.planes_per_time == 1 and spec.traits.has_background:
-            depth = image.sizes["Z"]
-            self._tracker = Tracker(spacing_of(image.pixel_size, depth), 3 if depth > 1 else 2)
-
-    def ids(self, result: Result, is_first_plane: bool) -> Ints:
-        if self._tracker and (shapes := result.measured.shapes):
-            is_there = result.sizes > 0
-            compact = np.append(0, np.cumsum(is_there) * is_there)
-            last, self._last = self._last, Renumbered(result.source, compact)
-            shared = None
-            if last is not None:
-                blocks = result.segmentation.blocks
-                shared = merge_overlaps([overlaps(last[b], self._last[b]) for b in blocks])
-            tracks = self._tracker.link(shapes.sizes[is_there], shapes.centroids[is_there], shared)
-            return np.asarray(tracks[compact])
-        ids = np.arange(result.row_count + 1, dtype=np.int32)
-        if self._are_instances and not is_first_plane:  # ids run on through a stack
-            ids[1:] += self._highest
-        self._highest = max(int(ids.max()), 0 if is_first_plane else self._highest)
-        return ids
-
-    def tracks(self) -> dict[str, Array] | None:
-        return self._tracker.tracks() if self._tracker else None
+def label_at(frames: Sequence[Kept], sighting: Sighting) -> int:
+    """In the frame's own ids; 0 where there is none, or no such place."""
+    if not 0 <= sighting.t < len(frames):
+        return 0
+    labels = frames[sighting.t].done.labels
+    if not all(0 <= place < side for place, side in zip(sighting.point, labels.shape, strict=True)):
+        return 0
+    return int(labels[box_at(map(int, sighting.point), (1, 1, 1))].item())
 
 
-def _done(result: Result, place: dict[str, int]) -> DoneFrame:
-    return DoneFrame(
-        place,
-        result.source,
-        largest=int(np.flatnonzero(result.sizes).max(initial=-1)) + 1,
-        table=lambda: result.table,
-        summary=result.summary(),
-        used=_automatic_values(result),
-        is_corrected=bool(result.edits),
-    )
+def _at(layer: ImageLayer, t: int) -> ImageLayer:
+    """All that decides one frame's labels and table."""
+    saved = {t: layer.saved[t]} if t in layer.saved else {}
+    return ImageLayer(layer.spec, edits=layer.edits_at(t), saved=saved)
 
 
-def _gated_alike(frames: list[DoneFrame], gates: Sequence[Gate]) -> list[DoneFrame]:
-    """An automatic level is settled on all frames together."""
-    for gate in (gate for gate in gates if gate.is_automatic and len(frames) > 1):
-        values = [np.array(frame.table()[gate.column]) for frame in frames]
-        fixed = settled(gate, np.concatenate(values)).gate
-        frames = [_gated(frame, fixed, own) for frame, own in zip(frames, values, strict=True)]
-    return frames
-
-
-def _gated(frame: DoneFrame, gate: Gate, values: Array) -> DoneFrame:
-    column = {gate.name: passes(gate, values)}
-    summary = frame.summary | gate_summary(gate, values)
-    return replace(frame, table=lambda: {**frame.table(), **column}, summary=summary)
-
-
-def _automatic_values(result: Result) -> dict[str, Any]:
-    used, names = result.segmentation.used, result.image.channel_names
-    values = {name: value for name, value in used.items() if can_be_automatic(FIELDS[name])}
-    if not FIELDS["channels"].applies(result.segmentation.spec.settings):
-        return values
-    chosen = channel_indices(names, used.get("channels", result.settings.channels))
-    return {"channels": " + ".join(names[channel] for channel in chosen), **values}
+def _as_made(layer: ImageLayer, t: int, done: Pass) -> ImageLayer:
+    spec = layer.spec
+    earlier = [x for x in done.layers if x.spec.name == spec.name]
+    method = spec.settings, spec.model, layer.saved
+    if not earlier or (earlier[0].spec.settings, earlier[0].spec.model, earlier[0].saved) != method:
+        return layer
+    computed, mend = done.kept[spec.name].computed, done.mends.get(spec.name)
+    saved = layer.saved or ({t: computed()} if computed else {})
+    return replace(layer, saved=saved, edits=(mend, *layer.edits) if mend else layer.edits)

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from segapp.analysis.checking import check_layers
-from segapp.analysis.film import FilmBuilder
+from segapp.analysis.assembling import series_of
+from segapp.analysis.film import Film
+from segapp.analysis.kept import as_done
 from segapp.analysis.frame import Frame
 from segapp.analysis.making import make_layers
 from segapp.analysis.parallel import Workers
@@ -17,6 +19,7 @@ from segapp.core.errors import SettingsError, suggestion
 from segapp.core.layer import DEFAULT_NAME
 from segapp.core.progress import checkpoint
 from segapp.core.project import ImageLayer
+from segapp.core.relations import related
 
 
 def analyse_frame(
@@ -41,13 +44,21 @@ def analyse_film(
     known: Mapping[int, Mapping[str, Result]] | None = None,
 ) -> dict[str, Series]:
     """Every frame of the image that `first` belongs to. A still image is a film of one frame."""
-    image, count = first.image, first.image.sizes["T"]
-    film = FilmBuilder(image, [layer.spec for layer in layers])
-    for t in range(count):
-        checkpoint(f"Segmenting {image.name}" if count > 1 else "", t / count)
-        frame = first if t == first.t else replace(first, t=t)
-        film.add(analyse_frame(frame, layers, workers, in_pixels, (known or {}).get(t)))
-    return film.series()
+    if first.image.sizes["T"] > 1:
+        check_layers(layers, first, in_pixels)
+        return series_of(Film(first, layers, workers, in_pixels, known))
+    results = analyse_frame(first, layers, workers, in_pixels, (known or {}).get(0))
+    specs = [layer.spec for layer in layers]
+    return {
+        x.name: Series(
+            first.image,
+            x,
+            [as_done(results[x.name], is_corrected=bool(results[x.name].edits))],
+            None,
+            related(specs, [x.name]),
+        )
+        for x in specs
+    }
 
 
 def side_by_side(rows: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
@@ -114,13 +125,14 @@ class Analysis(Mapping[str, Any]):
         table: Table = self[next(iter(self)) if layer is None else layer].measure()
         return table
 
-    def corrected(self, result: Result) -> "Analysis":
+    def corrected(self, result: Result | Series) -> "Analysis":
         """Take over the corrections of one layer. The layers that are made from it follow.
 
         Parameters
         ----------
-        result : Result
-            A layer of this analysis after `split`, `join`, `add` or `delete`.
+        result : Result or Series
+            A layer of this analysis after `split`, `join`, `add` or `delete`; or of a film, after
+            `link`, `unlink` or `divide`.
 
         Returns
         -------
@@ -135,9 +147,15 @@ class Analysis(Mapping[str, Any]):
         >>> before.summary()["rims_count"] - after.summary()["rims_count"]
         1
         """
+        if isinstance(result, Series) and result.film and result.image is self[result.spec.name].image:
+            return Analysis(series_of(result.film))
         own = self._layers.get(result.name) if isinstance(result, Result) else None
-        if not isinstance(own, Result) or own.segmentation.frame is not result.segmentation.frame:
-            raise SettingsError("Corrections come from a layer of the same analysis of one frame.")
+        if not (
+            isinstance(own, Result)
+            and isinstance(result, Result)
+            and own.segmentation.frame is result.segmentation.frame
+        ):
+            raise SettingsError("Corrections come from a layer of the same analysis.")
         if own.among is None:
             return Analysis({**self._layers, result.name: result})
         relations = own.among.with_edits(result.name, result.edits)

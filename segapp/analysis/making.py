@@ -24,6 +24,8 @@ def segmentation_of(
 ) -> Segmentation:
     """Of the whole frame, unless a `box` is given. `made` holds the layers that it needs."""
     spec, edits, saved = layer.spec, layer.edits_at(frame.t), layer.saved.get(frame.t)
+    if not spec.traits.is_cut and frame.image.sizes["T"] > 1:
+        saved = None  # linking may have mended the layers that it was made from
     fits = all(overlap(edit.box, frame.box) == edit.box for edit in edits)
     if not fits or (saved and saved.labels.shape != frame.shape):
         raise ImageError(f"The corrections of {frame.image.name} were made at another size.")

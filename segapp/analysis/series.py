@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from segapp.core.image import EVERYTHING, Image
 from segapp.core.labels import LabelSource, read_block
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
+from segapp.core.links import LinkEdit, LinkKind
+
+if TYPE_CHECKING:
+    from segapp.analysis.film import Film
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,8 @@ class Series:
         With axes (T, Z, Y, X). Of a long film it is large, and `read` gives a part.
     tracks : dict of str to ndarray, or None
         One row per object of a time series, with its first and last frame and its parent.
+    links : tuple
+        What `link`, `unlink` and `divide` have said. `segment_series` takes it, with any settings.
     image : Image
         What was segmented.
 
@@ -54,6 +60,7 @@ class Series:
     tracks: Table | None = field(repr=False)
     recipe: Sequence[LayerSpec] = field(repr=False)
     """This layer and all that bear on it."""
+    film: "Film | None" = field(default=None, repr=False)
 
     @property
     def shape(self) -> tuple[int, int, int, int]:
@@ -134,6 +141,87 @@ class Series:
         """
         rows = [frame.place | frame.summary for frame in self.frames]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+    @property
+    def links(self) -> tuple[LinkEdit, ...]:
+        layers = self.film.layers if self.film else ()
+        return next((layer.links for layer in layers if layer.spec.name == self.spec.name), ())
+
+    def link(self, earlier: Sequence[float], later: Sequence[float]) -> "Series":
+        """Say that two objects in different frames are the same.
+
+        Parameters
+        ----------
+        earlier, later : sequence of float
+            A point in each: (t, y, x), or (t, z, y, x) in a film of stacks.
+
+        Returns
+        -------
+        Series
+            Linked anew, without being segmented again.
+
+        Examples
+        --------
+        >>> from skimage import data
+        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
+        >>> labels = series.link((0, 125, 45), (1, 126, 102)).labels
+        >>> bool(labels[0, 0, 125, 45] == labels[1, 0, 126, 102])
+        True
+        """
+        return self._after("link", earlier, later)
+
+    def unlink(self, point: Sequence[float]) -> "Series":
+        """Begin a new track at an object. For a daughter, that undoes the division.
+
+        Parameters
+        ----------
+        point : sequence of float
+            (t, y, x), or (t, z, y, x) in a film of stacks.
+
+        Returns
+        -------
+        Series
+            Linked anew, without being segmented again.
+
+        Examples
+        --------
+        >>> from skimage import data
+        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
+        >>> len(series.unlink((1, 125, 45)).tracks["label"]) - len(series.tracks["label"])
+        1
+        """
+        return self._after("unlink", point)
+
+    def divide(
+        self, mother: Sequence[float], first: Sequence[float], second: Sequence[float]
+    ) -> "Series":
+        """Say that an object divides into two.
+
+        Parameters
+        ----------
+        mother, first, second : sequence of float
+            A point in the mother's last frame, and in each daughter's first:
+            (t, y, x), or (t, z, y, x) in a film of stacks.
+
+        Returns
+        -------
+        Series
+            Linked anew, without being segmented again.
+
+        Examples
+        --------
+        >>> from skimage import data
+        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
+        >>> divided = series.divide((0, 125, 45), (1, 125, 45), (1, 126, 102))
+        >>> int(divided.tracks["divides"].sum())
+        1
+        """
+        return self._after("divide", mother, first, second)
+
+    def _after(self, kind: LinkKind, *points: Sequence[float]) -> "Series":
+        from segapp.analysis.relinking import relinked
+
+        return relinked(self, kind, points)
 
     def tables(self) -> Iterator[Table]:
         """One frame's at a time."""

@@ -5,7 +5,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from segapp.core.arrays import Ints, Labels, Table
 from segapp.core.boxes import Box, Shape, corner_of, overlap, shape_of, tile_boxes, within
 from segapp.core.errors import WriteError
 from segapp.core.labels import FlatRuns, PackedLabels
+from segapp.core.project import SavedMask
 
 _IN_MEMORY = 64 << 20
 _UNPACKED_TILES = 24  # about a row of a slide's, which is then read in bands
@@ -30,6 +31,11 @@ class Spool:
 
     def put_labels(self, labels: PackedLabels) -> Callable[[], FlatRuns]:
         return partial(self._unpacked, labels.shape, labels.largest, self._put(labels.data))
+
+    def put_mask(self, mask: SavedMask) -> Callable[[], SavedMask]:
+        read, bare = self._put(mask.labels.data), replace(mask.labels, data=b"")
+        rest = replace(mask, labels=bare)
+        return lambda: replace(rest, labels=replace(bare, data=read()))
 
     def put_table(self, table: Table) -> Callable[[], Table]:
         texts = {name: column for name, column in table.items() if column.dtype == object}

@@ -12,6 +12,7 @@ from segapp.core.edits import Edit, Outline
 from segapp.core.labels import PackedLabels
 from segapp.core.layer import LayerSpec, Sources, check_names
 from segapp.core.lazy import lazy
+from segapp.core.links import LinkEdit
 from segapp.core.model import Model
 from segapp.core.relations import dependents, in_order, with_needs
 from segapp.core.settings import Mode, Settings
@@ -53,6 +54,11 @@ class Work:
     saved: Mapping[int, SavedMask] = field(default_factory=dict)
     """By frame. They stand in for computed labels while `saved_from` holds."""
     saved_from: Inputs | None = None
+    links: tuple[LinkEdit, ...] = ()
+
+    @property
+    def is_by_hand(self) -> bool:
+        return bool(self.edits or self.links)
 
     @lazy
     def edits_by_mode(self) -> Mapping[Mode, tuple[Edit, ...]]:
@@ -79,7 +85,7 @@ class Entry:
 
     @property
     def has_work(self) -> bool:
-        has_edits = any(work.edits for work in self.work.values())
+        has_edits = any(work.is_by_hand for work in self.work.values())
         return bool(has_edits or self.area or self.approved or self.set_aside)
 
     def work_on(self, layer: str) -> Work:
@@ -130,6 +136,7 @@ class ImageLayer:
     saved: Mapping[int, SavedMask] = field(default_factory=dict)
     """Those that still hold."""
     is_approved: bool = False
+    links: tuple[LinkEdit, ...] = ()
 
     def edits_at(self, t: int) -> tuple[Edit, ...]:
         return tuple([edit for edit in self.edits if edit.t == t])
@@ -236,7 +243,7 @@ class Project:
         if len(layers) == len(self.layers) == 1:
             self = self.with_layer_renamed(self.layers[0].name, layers[0].name)
         entries = [e for entry in self.entries for e in (entry, *entry.set_aside)]
-        worked_on = {name for e in entries for name, work in e.work.items() if work.edits}
+        worked_on = {name for e in entries for name, work in e.work.items() if work.is_by_hand}
         worked_on |= {spec.name for entry in entries for spec in entry.approved}
         known = {layer.name: layer for layer in self.layers}
         needed = {x.name for x in with_needs(self.layers, worked_on - {s.name for s in layers})}
@@ -263,7 +270,7 @@ def _applied(spec: LayerSpec, entry: Entry, earlier: Mapping[str, ImageLayer]) -
         spec.settings, spec.active_model, entry.area, source.grid, source.proportions, made_from
     )
     saved = work.saved if work.saved_from == inputs else {}
-    return ImageLayer(spec, inputs, work.edits_by_mode.get(mode, ()), saved, bool(frozen))
+    return ImageLayer(spec, inputs, work.edits_by_mode.get(mode, ()), saved, bool(frozen), work.links)
 
 
 def _as_approved(spec: LayerSpec, approved: LayerSpec) -> LayerSpec:

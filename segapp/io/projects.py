@@ -12,6 +12,7 @@ from segapp.core.edits import UNTOUCHED, Edit, Outline
 from segapp.core.gates import gates_from
 from segapp.core.labels import PackedLabels
 from segapp.core.layer import ClassStyle, LayerSpec, Sources
+from segapp.core.links import LinkEdit, Sighting
 from segapp.core.model import Model
 from segapp.core.project import Entry, Project, SavedMask
 from segapp.core.relations import in_order
@@ -107,6 +108,7 @@ class _Packer:
                 {**vars(edit), "pins": pack_labels(edit.pins, arrays)}
                 for edit in entry.work[name].edits
             ],
+            "links": [asdict(edit) for edit in entry.work[name].links],
             "masks": {
                 t: {
                     "labels": pack_labels(mask.labels, arrays),
@@ -200,6 +202,7 @@ class _Unpacker:
                 entry = entry.with_work(
                     spec.name,
                     edits=tuple(map(self._edit, stored["edits"])),
+                    links=tuple(map(_link, stored.get("links", ()))),
                     saved={int(t): self._mask(mask) for t, mask in stored["masks"].items()},
                     saved_from=self._bare.layer_on(entry, spec.name).inputs,
                 )
@@ -230,3 +233,10 @@ class _Unpacker:
         if not (is_tiled_by_runs and is_in_range and min(depth, height, width) > 0):
             raise ValueError("a mask is malformed")
         return PackedLabels(shape, max(largest, 0), data)
+
+
+def _link(edit: dict[str, Any]) -> LinkEdit:
+    places = [(int(t), *map(float, point)) for t, point in edit["sightings"]]
+    if len(places) != {"unlink": 1, "link": 2, "divide": 3}[edit["kind"]]:
+        raise ValueError("a link is malformed")
+    return LinkEdit(edit["kind"], tuple(Sighting(int(t), (z, y, x)) for t, z, y, x in places))
