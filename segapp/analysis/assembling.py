@@ -8,8 +8,8 @@ import numpy as np
 from segapp.analysis.film import Film
 from segapp.analysis.gating import gate_summary, passes, settled
 from segapp.analysis.kept import Kept
-from segapp.analysis.paths import Paths
 from segapp.analysis.series import DoneFrame, Series
+from segapp.analysis.trajectories import Trajectories
 from segapp.core.arrays import Array, Ints
 from segapp.core.gates import Gate
 from segapp.core.labels import Renumbered
@@ -57,7 +57,7 @@ def _renamed(
     number: int,
     ids: Sequence[Ints],
     parents: Sequence[Ints] | None,
-    paths: Paths | None,
+    paths: Trajectories | None,
 ) -> DoneFrame:
     def table() -> Mapping[str, Array]:
         columns = dict(kept.done.table())

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from segapp.analysis.frame import Frame
 from segapp.analysis.kept import Kept, put_away, signal_of
 from segapp.analysis.making import make_layers
 from segapp.analysis.parallel import Workers
-from segapp.analysis.paths import Paths
 from segapp.analysis.relating import Relations
-from segapp.analysis.result import Result
 from segapp.analysis.spool import Spool
+from segapp.analysis.trajectories import Trajectories
 from segapp.core.boxes import box_at
 from segapp.core.edits import Edit
 from segapp.core.image import Image
@@ -36,7 +37,8 @@ class Pass:
     layers: Sequence[ImageLayer]
     """As they were asked for, with only this frame's edits."""
     kept: Mapping[str, Kept]
-    wishes: _Wishes = field(default_factory=dict)
+    wishes: object = None
+    """The mends that were proposed, in a form that can be compared."""
     mends: Mapping[str, Edit] = field(default_factory=dict)
     """What came of the wishes. They lie under the user's edits, which thus always win."""
 
@@ -59,50 +61,53 @@ class Film:
         layers: Sequence[ImageLayer],
         workers: Workers | None = None,
         in_pixels: bool = False,
-        known: Mapping[int, Mapping[str, Result]] | None = None,
         memory: Memory | None = None,
     ) -> None:
         self.first, self.layers, self.image = replace(first), tuple(layers), first.image
         self._workers, self._in_pixels, self._spool = workers, in_pixels, Spool()
-        self._memory = {} if memory is None else memory
+        self.memory = {} if memory is None else memory
         self.passes: list[Pass] = []
         for t in range(count := self.image.sizes["T"]):
             checkpoint(f"Segmenting {self.image.name}", t / count)
-            self.passes.append(self._plain(t, (known or {}).get(t)))
+            self.passes.append(self._unmended(t))
         tracked = [layer for layer in layers if is_tracked(layer.spec, self.image)]
         lineages = {layer.spec.name: self._link(layer) for layer in tracked}
         if self._mend(tracked, lineages):
             lineages = {layer.spec.name: self._link(layer) for layer in tracked}
         units = Units(self.image.pixel_size, self.image.sizes["Z"], in_pixels)
         self.paths = {
-            name: Paths(lineage, self.kept(name), units, self.image.frame_interval_s)
+            name: Trajectories(lineage, self.kept(name), units, self.image.frame_interval_s)
             for name, lineage in lineages.items()
         }
-        self._memory = dict(self._memory)
+        self.memory = dict(self.memory)
 
     def kept(self, name: str) -> list[Kept]:
         return [done.kept[name] for done in self.passes]
 
     def with_layer(self, layer: ImageLayer) -> "Film":
         layers = [layer if x.spec.name == layer.spec.name else x for x in self.layers]
-        return Film(self.first, layers, None, self._in_pixels, memory=dict(self._memory))
+        return Film(self.first, layers, None, self._in_pixels, memory=dict(self.memory))
 
     def as_made(self, layer: ImageLayer, t: int) -> ImageLayer:
         """With the film's labels and mends for one frame, if it was segmented in the same way."""
         return _as_made(_at(layer, t), t, self.passes[t])
 
-    def _plain(self, t: int, known: Mapping[str, Result] | None) -> Pass:
-        layers, earlier = [_at(layer, t) for layer in self.layers], self._memory.get((t, False))
+    def has_labels_of(self, layers: Sequence[ImageLayer], t: int) -> bool:
+        """Whether the film's ids suit what these layers give in a frame."""
+        own = [(_method(x), x.spec.sources, x.edits) for x in self.passes[t].layers]
+        asked = [_at(layer, t) for layer in layers]
+        return all((_method(x), x.spec.sources, x.edits) in own for x in asked)
+
+    def _unmended(self, t: int) -> Pass:
+        layers, earlier = [_at(layer, t) for layer in self.layers], self.memory.get((t, False))
         if earlier is None or earlier.layers != layers:
             ready = [_as_made(layer, t, earlier) if earlier else layer for layer in layers]
-            kept = self._analyse(replace(self.first, t=t), ready, known)
-            self._memory[t, False] = Pass(layers, kept)
-        return self._memory[t, False]
+            kept = self._analyse(replace(self.first, t=t), ready)
+            self.memory[t, False] = Pass(layers, kept)
+        return self.memory[t, False]
 
-    def _analyse(
-        self, frame: Frame, layers: Sequence[ImageLayer], known: Mapping[str, Result] | None = None
-    ) -> dict[str, Kept]:
-        made = dict(make_layers(frame, layers, self._workers, self._in_pixels, known))
+    def _analyse(self, frame: Frame, layers: Sequence[ImageLayer]) -> dict[str, Kept]:
+        made = dict(make_layers(frame, layers, self._workers, self._in_pixels))
         relations = Relations([layer.spec for layer in layers], made)
         return {
             layer.spec.name: put_away(
@@ -127,7 +132,7 @@ class Film:
         depth = self.first.shape[0]
         spacing, ndim = spacing_of(self.image.pixel_size, depth), 3 if depth > 1 else 2
         are_points = layer.spec.traits.are_points
-        return link(detections, spacing, ndim, fixes, are_points=are_points)
+        return link(detections, spacing, ndim, fixes, are_points, shape=self.first.shape)
 
     def _mend(self, tracked: Sequence[ImageLayer], lineages: Mapping[str, "Lineage"]) -> bool:
         """Tell whether any frame has changed."""
@@ -142,10 +147,13 @@ class Film:
                     wishes.setdefault(t, {})[name] = mends
         for number, t in enumerate(sorted(wishes)):
             checkpoint(f"Mending {self.image.name}", number / len(wishes))
-            plain, earlier = self.passes[t], self._memory.get((t, True))
-            if earlier is None or (earlier.layers, earlier.wishes) != (plain.layers, wishes[t]):
-                self._memory[t, True] = self._mended(t, plain, wishes[t])
-            self.passes[t] = self._memory[t, True]
+            plain, earlier = self.passes[t], self.memory.get((t, True))
+            if earlier is None or (earlier.layers, earlier.wishes) != (
+                plain.layers,
+                _plain(wishes[t]),
+            ):
+                self.memory[t, True] = self._mended(t, plain, wishes[t])
+            self.passes[t] = self.memory[t, True]
         return any(done.mends for done in self.passes)
 
     def _mended(self, t: int, plain: Pass, wishes: _Wishes) -> Pass:
@@ -160,10 +168,12 @@ class Film:
             volume = frame.read(frame.box)
             if edit := apply(wishes[name], result.stack, volume, *signal_of(result), t):
                 mends[name] = edit
-        done = replace(plain, wishes=wishes, mends=mends)
+        done = replace(plain, wishes=_plain(wishes), mends=mends)
         if not mends:
             return done
-        return replace(done, kept=self._analyse(frame, [_as_made(x, t, done) for x in plain.layers]))
+        return replace(
+            done, kept=self._analyse(frame, [_as_made(x, t, done) for x in plain.layers])
+        )
 
 
 def label_at(frames: Sequence[Kept], sighting: Sighting) -> int:
@@ -176,18 +186,26 @@ def label_at(frames: Sequence[Kept], sighting: Sighting) -> int:
     return int(labels[box_at(map(int, sighting.point), (1, 1, 1))].item())
 
 
+def _plain(value: object) -> object:
+    """With lists for arrays."""
+    if isinstance(value, Mapping | tuple):
+        return [_plain(item) for item in (value.items() if isinstance(value, Mapping) else value)]
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
 def _at(layer: ImageLayer, t: int) -> ImageLayer:
     """All that decides one frame's labels and table."""
     saved = {t: layer.saved[t]} if t in layer.saved else {}
     return ImageLayer(layer.spec, edits=layer.edits_at(t), saved=saved)
 
 
+def _method(layer: ImageLayer) -> object:
+    return layer.spec.name, layer.spec.settings, layer.spec.model, layer.saved
+
+
 def _as_made(layer: ImageLayer, t: int, done: Pass) -> ImageLayer:
-    spec = layer.spec
-    earlier = [x for x in done.layers if x.spec.name == spec.name]
-    method = spec.settings, spec.model, layer.saved
-    if not earlier or (earlier[0].spec.settings, earlier[0].spec.model, earlier[0].saved) != method:
+    if _method(layer) not in map(_method, done.layers):
         return layer
-    computed, mend = done.kept[spec.name].computed, done.mends.get(spec.name)
+    computed, mend = done.kept[layer.spec.name].computed, done.mends.get(layer.spec.name)
     saved = layer.saved or ({t: computed()} if computed else {})
     return replace(layer, saved=saved, edits=(mend, *layer.edits) if mend else layer.edits)

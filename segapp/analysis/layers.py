@@ -1,14 +1,13 @@
 """All layers of an image. The command, Run all and Python come through here."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
-from segapp.analysis.checking import check_layers
 from segapp.analysis.assembling import series_of
-from segapp.analysis.film import Film
-from segapp.analysis.kept import as_done
+from segapp.analysis.checking import check_layers
+from segapp.analysis.film import Film, Memory
 from segapp.analysis.frame import Frame
+from segapp.analysis.kept import as_done
 from segapp.analysis.making import make_layers
 from segapp.analysis.parallel import Workers
 from segapp.analysis.relating import Relations
@@ -17,7 +16,6 @@ from segapp.analysis.series import Series
 from segapp.core.arrays import Table
 from segapp.core.errors import SettingsError, suggestion
 from segapp.core.layer import DEFAULT_NAME
-from segapp.core.progress import checkpoint
 from segapp.core.project import ImageLayer
 from segapp.core.relations import related
 
@@ -41,13 +39,17 @@ def analyse_film(
     layers: Sequence[ImageLayer],
     workers: Workers | None = None,
     in_pixels: bool = False,
-    known: Mapping[int, Mapping[str, Result]] | None = None,
+    known: Mapping[str, Result] | None = None,
+    memory: Memory | None = None,
 ) -> dict[str, Series]:
-    """Every frame of the image that `first` belongs to. A still image is a film of one frame."""
+    """Every frame of the image that `first` belongs to. A still image is a film of one frame.
+
+    What has been made already is `known` for a still image, and in the `memory` for a film.
+    """
     if first.image.sizes["T"] > 1:
         check_layers(layers, first, in_pixels)
-        return series_of(Film(first, layers, workers, in_pixels, known))
-    results = analyse_frame(first, layers, workers, in_pixels, (known or {}).get(0))
+        return series_of(Film(first, layers, workers, in_pixels, memory))
+    results = analyse_frame(first, layers, workers, in_pixels, known)
     specs = [layer.spec for layer in layers]
     return {
         x.name: Series(
@@ -147,7 +149,11 @@ class Analysis(Mapping[str, Any]):
         >>> before.summary()["rims_count"] - after.summary()["rims_count"]
         1
         """
-        if isinstance(result, Series) and result.film and result.image is self[result.spec.name].image:
+        if (
+            isinstance(result, Series)
+            and result.film
+            and result.image is self[result.spec.name].image
+        ):
             return Analysis(series_of(result.film))
         own = self._layers.get(result.name) if isinstance(result, Result) else None
         if not (

@@ -31,7 +31,9 @@ def link_edit(film: Film, layer: str, kind: LinkKind, sightings: Sequence[Sighti
     times = [sighting.t for sighting in ordered]
     if kind == "link" and times[0] == times[1]:
         raise ImageError("A link joins objects of different frames.")
-    if kind == "divide" and (times[0] == times[1] or (times[1], labels[1]) == (times[2], labels[2])):
+    if kind == "divide" and (
+        times[0] == times[1] or (times[1], labels[1]) == (times[2], labels[2])
+    ):
         raise ImageError("A division has a mother, and two different daughters in later frames.")
     return LinkEdit(kind, tuple(anchors))
 

@@ -270,7 +270,9 @@ def _applied(spec: LayerSpec, entry: Entry, earlier: Mapping[str, ImageLayer]) -
         spec.settings, spec.active_model, entry.area, source.grid, source.proportions, made_from
     )
     saved = work.saved if work.saved_from == inputs else {}
-    return ImageLayer(spec, inputs, work.edits_by_mode.get(mode, ()), saved, bool(frozen), work.links)
+    return ImageLayer(
+        spec, inputs, work.edits_by_mode.get(mode, ()), saved, bool(frozen), work.links
+    )
 
 
 def _as_approved(spec: LayerSpec, approved: LayerSpec) -> LayerSpec:

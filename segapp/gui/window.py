@@ -23,6 +23,7 @@ from segapp.gui.commands.command import Actions, Menu
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.commands.exporting import ExportCommands
 from segapp.gui.commands.files import FileCommands
+from segapp.gui.commands.tracks import tie_tracks_to, track_commands
 from segapp.gui.panels.class_list import ClassList
 from segapp.gui.panels.image_list import ImageList
 from segapp.gui.panels.image_panel import ImagePanel
@@ -89,6 +90,7 @@ class Window(QMainWindow):
         self.viewer.canvas.pointed.connect(self.status.show_pointer)
         workspace.frame_changed.connect(self._show_frame)
         self.assays.begun.connect(self._show_assay)
+        tie_tracks_to(self.viewer.canvas, workspace)
         self.setAcceptDrops(True)
         self.setWindowTitle("segapp")
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
@@ -112,6 +114,7 @@ class Window(QMainWindow):
                 Menu("Ready r&ecipes", self.assays.commands),
             ],
             "&Tools": self.tools.commands,
+            "Trac&ks": track_commands(workspace),
             "&Learn": menus.learn_menu(
                 workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
             ),

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 from segapp.core.errors import SegappError
 from segapp.core.project import ImageLayer
-from segapp.core.relations import check_sources, dependents, in_order, related, with_needs
+from segapp.core.relations import (
+    check_sources,
+    dependents,
+    id_owners,
+    in_order,
+    related,
+    with_needs,
+)
 from segapp.engine.cache import StageCache
 from segapp.render.display import ChannelDisplay, Pixels, composite
 from segapp.workspace.frame import OpenFrame, Region
@@ -14,6 +21,7 @@ from segapp.workspace.outcome import Outcome, Request
 
 if TYPE_CHECKING:  # imported on the workers, so that the window need not wait for Numba and SciPy
     from segapp.analysis.result import Result
+    from segapp.analysis.trajectories import Trajectories
     from segapp.engine.editing.corrected import Corrected
     from segapp.workspace.shown import Shown
 
@@ -39,10 +47,14 @@ class Analyst:
     def analyse(self, request: Request) -> Outcome:
         from segapp.workspace.gates import relate
         from segapp.workspace.overlays import other_layer_overlay, overlays_of
+        from segapp.workspace.track_overlays import coloured_by_track, track_overlays
 
         picture = self.pictures(request.frame, request.z, request.displays)[-1][1]
         waiting = self._too_slow_to_follow(request)
         done = self._show_all(request, waiting)
+        linked = self._linked(request, list(done))
+        ids = {name: paths.ids[request.frame.t] for name, paths in linked.items()}
+        done |= {n: (done[n][0], coloured_by_track(done[n][1], ids[n])) for n in ids}
         self._shown = done | {name: self._shown[name] for name in waiting}
         relations, faults = relate(request, {name: s.result for name, (_, s) in done.items()})
         results = {name: relations.result(name) for name in done}
@@ -57,12 +69,23 @@ class Analyst:
             overlays += overlays_of(
                 request, shown, result, picture, lambda: self._strokes_of(result)
             )
+            if paths := linked.get(request.layer_name):
+                overlays += track_overlays(request, result, paths)
         used = result.segmentation.used
         if not used and request.settings.traits.is_cut:  # a mask that 0.1.0 saved
             used = result.pipeline.used
         counts = {name: int((made.sizes > 0).sum()) for name, made in results.items()}
         outcome = Outcome(
-            request, shown, result, shown.colours, tuple(overlays), used, counts, faults, waiting
+            request,
+            shown,
+            result,
+            shown.colours,
+            tuple(overlays),
+            used,
+            counts,
+            faults,
+            waiting,
+            ids,
         )
         outcome.summary  # noqa: B018  (its gates are worked out here, and not on the window's thread)
         return outcome
@@ -88,14 +111,26 @@ class Analyst:
         from segapp.analysis.making import segmentation_of
         from segapp.analysis.result import Result
 
-        frame, edits = request.frame, request.layer.edits_at(request.frame.t)
+        frame, film, layer = request.frame, request.tracks.film, request.layer
         made_from, shown = self._shown.get(request.layer_name, (None, None))
         if shown and made_from == _made_from(request):
-            return shown.result.with_edits(edits)
+            layer = film.as_made(self.layer(request), frame.t) if film else layer
+            return shown.result.with_edits(layer.edits_at(frame.t))
         check_sources(with_needs(request.project.layers, [request.layer_name]))
         check_channels(request.layer.spec, frame.image, is_named=len(request.project.layers) > 1)
-        layer = self.layer(request)
-        return Result(segmentation_of(frame.whole, layer, frame.box, self.cache, made=made), edits)
+        layer = film.as_made(self.layer(request), frame.t) if film else self.layer(request)
+        segmentation = segmentation_of(frame.whole, layer, frame.box, self.cache, made=made)
+        return Result(segmentation, layer.edits_at(frame.t))
+
+    def _linked(self, request: Request, names: list[str]) -> "dict[str, Trajectories]":
+        """The tracks of each layer whose labels in this frame are those that were linked."""
+        film, layers, linked = request.tracks.film, request.project.layers, {}
+        for name, owner in id_owners(layers).items() if film else ():
+            if film and name in names and owner in film.paths:
+                needed = [self.layer(request.about(x.name)) for x in with_needs(layers, [owner])]
+                if film.has_labels_of(needed, request.frame.t):
+                    linked[name] = film.paths[owner]
+        return linked
 
     def _too_slow_to_follow(self, request: Request) -> tuple[str, ...]:
         """During a drag, the layers that would hold up the one whose slider it is."""
@@ -151,7 +186,10 @@ class Analyst:
 def _made_from(request: Request) -> object:
     layer = request.layer
     saved = layer.saved.get(request.frame.t)
-    return request.frame, layer.inputs, layer.spec.classes, layer.spec.needs, saved
+    film, mends = request.tracks.film, None
+    if film and layer.spec.needs:  # a derived layer follows the mending of its sources too
+        mends = list(film.passes[request.frame.t].mends.values())
+    return request.frame, layer.inputs, layer.spec.classes, layer.spec.needs, saved, mends or None
 
 
 def _pictures(frame: OpenFrame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:

@@ -97,8 +97,11 @@ class Exports:
             replace(x, spec=replace(x.spec, gates=spec_in_use(request, x.spec.name).gates))
             for x in layers
         ]
-        known = {} if frame.is_part else {n: self._analyst.result(one) for n, one in asked.items()}
-        return analyse_film(frame.whole, layers, known={frame.t: known})[request.layer_name]
+        if film := request.tracks.film:
+            return analyse_film(frame.whole, layers, memory=dict(film.memory))[request.layer_name]
+        is_known = not frame.is_part and frame.image.sizes["T"] == 1
+        known = {name: self._analyst.result(one) for name, one in asked.items() if is_known}
+        return analyse_film(frame.whole, layers, known=known)[request.layer_name]
 
     def _export(
         self, path: Path, write: Callable[[Request], str | None], remark: Callable[[], str] = str

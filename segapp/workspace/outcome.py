@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from segapp.core.arrays import Array, Labels
+from segapp.core.arrays import Array, Ints, Labels
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
 from segapp.core.project import Entry, ImageLayer, Project
@@ -16,10 +16,21 @@ from segapp.render.views import View
 from segapp.workspace.frame import OpenFrame
 
 if TYPE_CHECKING:
+    from segapp.analysis.film import Film
     from segapp.analysis.result import Result
     from segapp.workspace.shown import Shown
 
 _NOUNS = {"around": "cells", "expansion": "objects", "minus": "objects", "pieces": "particles"}
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The film on show as it was last linked, and how its tracks are shown."""
+
+    film: "Film | None" = None
+    chosen: int = 0
+    shows_trails: bool = True
+    shows_ids: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +46,7 @@ class Request:
     truth: Labels | None
     is_draft: bool = False
     """Whether a slider is held, so that slow layers which follow this one may wait."""
+    tracks: Tracks = Tracks()
 
     @lazy
     def layer(self) -> ImageLayer:
@@ -66,6 +78,8 @@ class Outcome:
     """Why any gates rest."""
     waiting: tuple[str, ...] = ()
     """The layers that will follow once the slider is let go."""
+    ids: Mapping[str, Ints] = field(default_factory=dict)
+    """For the layers that have been linked, what the film calls each of this frame's labels."""
 
     def is_of(self, layer: LayerSpec) -> bool:
         """Whether it follows a layer's settings, though it may lag behind a slider."""
@@ -74,7 +88,14 @@ class Outcome:
         return is_same and not asked.layer.is_approved
 
     def label_at(self, z: int, pixel: tuple[int, int]) -> int:
-        return int(self.result.numbering.take(self.shown.at(z, *pixel), mode="clip"))
+        """As it is exported."""
+        label = self.result.numbering.take(self.shown.at(z, *pixel), mode="clip")
+        return int(self.exported(label))
+
+    def exported(self, labels: Any, layer: str = "") -> Any:
+        """From the frame's own ids of a layer, by default the one worked on, to the film's."""
+        ids = self.ids.get(layer or self.request.layer_name)
+        return labels if ids is None else ids[labels]
 
     @lazy
     def summary(self) -> str:
@@ -97,7 +118,8 @@ class Outcome:
         if request.layer.is_approved:
             return " · ".join([*parts, "approved, so it stays as it is"])
         if result.segmentation.saved:  # its superpixels have not been made
-            return " · ".join([*parts, "as saved"])
+            is_stored = request.frame.t in request.layer.saved
+            return " · ".join([*parts, "as saved" if is_stored else "linked through time"])
         if is_cut:
             parts.append(counted(len(result.pipeline.superpixels), "superpixels"))
         return " · ".join([*parts, f"{self.shown.seconds * 1000:,.0f} ms"])

@@ -65,12 +65,10 @@ class TableData:
     columns: dict[str, Array]
     """Those that were asked for."""
     result: "Result"
+    labels: Labels
+    """Under the ids of the table."""
     centres: Floats
     """(z, y, x) of each label's bounding box."""
-
-    @property
-    def labels(self) -> Labels:
-        return self.result.stack
 
 
 def table_data(outcome: Outcome, in_view: slice, others: Iterable[str]) -> TableData:
@@ -78,9 +76,14 @@ def table_data(outcome: Outcome, in_view: slice, others: Iterable[str]) -> Table
     result, table = outcome.result, outcome.result.table
     names = list(table)
     wanted = [name for name in ("label", *names[in_view], *others) if name in table]
-    result.stack  # noqa: B018  (painted here, and not on the window's thread)
-    centres = result.runs.bounds(result.row_count).mean(1)
-    return TableData(names, {name: table[name] for name in wanted}, result, centres)
+    columns = {name: table[name] for name in wanted}
+    columns["label"] = outcome.exported(columns["label"])
+    if "parent" in columns:
+        columns["parent"] = outcome.exported(columns["parent"], outcome.request.layer.spec.within)
+    ids = outcome.exported(np.arange(result.row_count + 1))
+    centres = np.zeros((ids.max() + 1, 3))
+    centres[ids] = result.runs.bounds(result.row_count).mean(1)
+    return TableData(names, columns, result, outcome.exported(result.stack), centres)
 
 
 def numeric_columns(names: Iterable[str]) -> list[str]:

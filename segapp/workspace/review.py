@@ -80,7 +80,7 @@ class Review:
                     words.append("doubtful")
         if is_approved:
             words.append("approved")
-        elif any(layer.edits for layer in project.layers_on(entry)):
+        elif any(layer.edits or layer.links for layer in project.layers_on(entry)):
             words.append("corrected")
         return ", ".join(words) or "not run"
 
@@ -171,7 +171,13 @@ class Review:
 def _state(project: Project, entry: Entry) -> object:
     """What the count in an image's status follows from."""
     return [
-        (layer.inputs, layer.edits, layer.spec.within, [g for g in layer.spec.gates if g.drop])
+        (
+            layer.inputs,
+            layer.edits,
+            layer.links,
+            layer.spec.within,
+            [g for g in layer.spec.gates if g.drop],
+        )
         for layer in project.layers_on(entry)
     ]
 

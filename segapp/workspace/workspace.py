@@ -20,8 +20,9 @@ from segapp.workspace.analyst import Analyst, Pictures
 from segapp.workspace.events import Event
 from segapp.workspace.frame import OpenFrame, Region, load_frame
 from segapp.workspace.history import History, State
-from segapp.workspace.outcome import Outcome, Request
+from segapp.workspace.outcome import Outcome, Request, Tracks
 from segapp.workspace.runner import Post, Runner
+from segapp.workspace.tracking import Tracking
 from segapp.workspace.warm_up import warm_up
 
 _APPROVED = "This image is approved, so its mask stays as it is. Reopen it to change it."
@@ -44,6 +45,7 @@ class Workspace:
         self.z = 0
         self.displays: tuple[ChannelDisplay, ...] = ()
         self.view = View()
+        self.tracks = Tracks()
         self.truth: Labels | None = None
         self.pictures: Pictures = ()
         self.outcome: Outcome | None = None
@@ -69,6 +71,7 @@ class Workspace:
         self._warming = Runner(post)
         self._in_view: Region | None = None
         self._is_warm = self._has_warmed = False
+        self.tracking = Tracking(self)
 
     def add_runner(self, keep_all: bool = False) -> Runner:
         runner = Runner(self.post, keep_all)
@@ -190,6 +193,10 @@ class Workspace:
         self.view_changed.emit()
         self._analyse()
 
+    def set_tracks(self, **changes: Any) -> None:
+        self.tracks = replace(self.tracks, **changes)
+        self.set_view()
+
     def change(self, **changes: object) -> None:
         """Change some settings. An impossible value is reported, and changes nothing."""
         try:
@@ -271,7 +278,7 @@ class Workspace:
         if self.frame is None or not self.frame.suits(self.entry):
             return None
         shown = self.frame, self.z, self.displays, self.view, self.truth, self._gesture is not None
-        return Request(self.project, self.entry, self.layer.name, *shown)
+        return Request(self.project, self.entry, self.layer.name, *shown, self.tracks)
 
     def close(self) -> None:
         """What is being written is finished first."""

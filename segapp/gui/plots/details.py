@@ -21,6 +21,7 @@ _TABS = {
     "Fiedler cut": "fiedler",
     "Table": "table",
     "Gates": "gates",
+    "Tracks": "tracks",
     "Score": "score",
 }
 _UNPLOTTABLE = object()

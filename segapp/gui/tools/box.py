@@ -10,7 +10,7 @@ from segapp.core.edits import Delete
 from segapp.core.settings import TRAITS, Mode
 from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.commands.command import Actions, Command, Items
-from segapp.gui.tools import marking, objects, painting
+from segapp.gui.tools import linking, marking, objects, painting
 from segapp.gui.tools.path import PathTool
 from segapp.gui.widgets import tip
 from segapp.workspace.corrections import Corrections
@@ -20,6 +20,7 @@ _ALL = tuple(TRAITS)
 _OWN_IDS = tuple(mode for mode, traits in TRAITS.items() if not traits.shares_ids)
 _PARTS = tuple(mode for mode in _OWN_IDS if TRAITS[mode].are_instances)
 _PAINTED = tuple(mode for mode in _ALL if mode != "minus")  # that only follows its two layers
+_TRACKED = tuple(mode for mode in _OWN_IDS if TRAITS[mode].has_background)
 _OBJECTS: tuple[Mode, ...] = "objects", "spots"
 
 
@@ -30,6 +31,7 @@ class ToolChoice:
     kind: type[PathTool] | None
     suits: tuple[Mode, ...]
     help: str
+    needs_film: bool = False
 
 
 TOOLS = (
@@ -74,6 +76,18 @@ TOOLS = (
     ),
     ToolChoice(
         "Eraser", "E", painting.Eraser, _PAINTED, "Erase pixels; among classes, take strokes back."
+    ),
+    ToolChoice(
+        "Link",
+        "K",
+        linking.Link,
+        _TRACKED,
+        "Click an object, and then it again in another frame.",
+        True,
+    ),
+    ToolChoice("Unlink", "U", linking.Unlink, _TRACKED, "Click where a new track begins.", True),
+    ToolChoice(
+        "Divide", "V", linking.Divide, _TRACKED, "Click a mother, and then both daughters.", True
     ),
     ToolChoice("Diameter", "L", marking.Diameter, _OBJECTS, "Drag across a typical object."),
     ToolChoice(
@@ -120,7 +134,7 @@ class ToolBox(QToolBar):
             Command("Larger brush", partial(self.scale_brush, 1.33), "]"),
         ]
         for tool, command in zip(TOOLS, choices, strict=True):
-            if tool.name in ("Split", "Wand", "Diameter"):
+            if tool.name in ("Split", "Wand", "Link", "Diameter"):
                 self.addSeparator()
             self.addAction(actions.of(command))
             if tool.name == "Eraser":
@@ -135,9 +149,15 @@ class ToolBox(QToolBar):
             tool.name,
             partial(self._choose, tool),
             tool.key,
-            shown=lambda: self._workspace.settings.mode in tool.suits,
+            shown=partial(self._suits, tool),
             checked=lambda: self._chosen is tool,
             help=tool.help,
+        )
+
+    def _suits(self, tool: ToolChoice) -> bool:
+        workspace = self._workspace
+        return workspace.settings.mode in tool.suits and (
+            workspace.tracking.applies or not tool.needs_film
         )
 
     def delete_pointed(self) -> None:
@@ -171,6 +191,6 @@ class ToolBox(QToolBar):
             self.delete_pointed()
 
     def _follow_mode(self) -> None:
-        if self._workspace.settings.mode not in self._chosen.suits:
+        if not self._suits(self._chosen):
             self._choose(TOOLS[0])
             self._actions.refresh()

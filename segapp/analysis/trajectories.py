@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from segapp.engine.tracking.lineage import Lineage
 
 
-class Paths:
+class Trajectories:
     """Each array has a row for each sighting, by track and then by time."""
 
     def __init__(
@@ -35,9 +35,16 @@ class Paths:
         self.is_first = np.diff(self.track, prepend=0) != 0
         steps = np.diff((self.place - self.drift[self.t]) * units.strides, axis=0, prepend=np.nan)
         elapsed = np.diff(self.t, prepend=0) * (interval_s or 1)
-        self.speed: Floats = np.linalg.norm(steps, axis=1) / np.where(self.is_first, np.nan, elapsed)
+        self.speed: Floats = np.linalg.norm(steps, axis=1) / np.where(
+            self.is_first, np.nan, elapsed
+        )
         self._speed_name = f"speed_{units.length}_per_{'s' if interval_s else 'frame'}"
         self.tracks = self._tabulate(np.append(0, lineage.tracks["parent"]))
+        self.previous: Ints = np.arange(len(self.t)) - 1
+        """The sighting before: the track's own, or its mother's last; -1 if there is none."""
+        mothers = self.tracks["parent"]
+        lasts = self.track.searchsorted(mothers, "right") - 1
+        self.previous[self.is_first] = np.where(mothers > 0, lasts, -1)
 
     def rows_at(self, t: int) -> Ints:
         """Those of a frame, in the order of its table."""
@@ -69,7 +76,9 @@ class Paths:
         if self.interval_s:
             table["duration_s"] = duration * self.interval_s
         number = np.cumsum(self.is_first) - 1
-        ways = np.bincount(number, np.nan_to_num(self.speed * np.diff(self.t, prepend=0)), len(labels))
+        ways = np.bincount(
+            number, np.nan_to_num(self.speed * np.diff(self.t, prepend=0)), len(labels)
+        )
         table[f"mean_{self._speed_name}"] = ways / np.where(duration > 0, duration, np.nan)
         table["link_doubt"] = np.zeros(len(labels))
         np.maximum.at(table["link_doubt"], number, self.doubt)
