@@ -88,7 +88,8 @@ class Assay:
                 guesses[_NUCLEI] = names[channel]
         for role in self.roles:
             free = [name for name in names if name not in guesses.values()]
-            guesses.setdefault(role, (free or names[-1:])[0])
+            shared = [name for name in names if name != guesses.get(_NUCLEI)] or list(names)
+            guesses.setdefault(role, (free or shared[-1:])[0])
         return guesses
 
 
