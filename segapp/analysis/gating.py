@@ -1,6 +1,6 @@
 """Gates on tables. An automatic level is settled once, on all the objects that it will judge."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ def gate_summary(gate: Gate, values: Array) -> dict[str, Any]:
     }
 
 
-def check_gate(gate: Gate, table: Mapping[str, Array], layer: str) -> None:
+def check_gate(gate: Gate, table: Mapping[str, Array], layer: str, layers: Container[str]) -> None:
     """`table` is the layer's, without its gates."""
     where = f"The gate '{gate.name}' of layer '{layer}'"
     if gate.column not in table:
@@ -62,3 +62,5 @@ def check_gate(gate: Gate, table: Mapping[str, Array], layer: str) -> None:
         raise SettingsError(f"{where} needs numbers, and the column '{gate.column}' holds text.")
     if gate.name.casefold() in map(str.casefold, table):
         raise SettingsError(f"{where} has the name of a column. Choose another.")
+    if (other := f"{layer}_{gate.name}") in layers:
+        raise SettingsError(f"{where} and the layer '{other}' both give {other}_count. Rename one.")

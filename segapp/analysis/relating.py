@@ -85,7 +85,7 @@ class Relations:
         return self._joined(name, self.kept)
 
     def check(self, name: str, gate: Gate) -> None:
-        check_gate(gate, self._joined(name, self.made), name)
+        check_gate(gate, self._joined(name, self.made), name, self.specs)
 
     def values(self, name: str, gate: Gate) -> Floats:
         """What a gate judges, with NaN for the ids that are not there."""
@@ -126,7 +126,7 @@ class Relations:
 
     def _column(self, gate: Gate, name: str, kept: Mapping[str, Result]) -> Array:
         table = self._joined(name, kept)
-        check_gate(gate, table, name)
+        check_gate(gate, table, name, self.specs)
         return table[gate.column]
 
     def _joined(self, name: str, kept: Mapping[str, Result]) -> Columns:

@@ -74,4 +74,10 @@ def by_layer(values: Mapping[str, Any], origin: object) -> Recipe:
     if not isinstance(layers, Mapping) or not all(isinstance(v, Mapping) for v in layers.values()):
         raise SettingsError("Each layer is a table with a name, which begins [layers.nuclei].")
     check_names(list(layers))
-    return {name: shared | dict(own) for name, own in layers.items()}
+    return {name: _shared_with(own, shared) | dict(own) for name, own in layers.items()}
+
+
+def _shared_with(own: Mapping[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+    """Channels would turn a plain expansion into cells."""
+    is_expansion = "around" in own and "distance" in own
+    return {key: value for key, value in shared.items() if key != "channels" or not is_expansion}

@@ -214,3 +214,10 @@ def test_what_cannot_be_made_is_refused_before_anything_runs(changes, cause, dra
     monkeypatch.setattr("segapp.analysis.segmentation.make_pipeline", pytest.fail)
     with pytest.raises(segapp.SegappError, match=cause):
         analyze(drawn, LAYERS | changes)
+
+
+def test_channels_for_all_layers_leave_an_expansion_plain():
+    layers = {"nuclei": {"mode": "objects"}, "wide": {"around": "nuclei", "distance": 3}}
+    image = assays.positive(128).image
+    analysis = segapp.analyze(image, {"channels": [0], "layers": layers}, axes="CYX")
+    assert analysis["wide"].segmentation.spec.settings.mode == "expansion"

@@ -84,3 +84,10 @@ def test_a_missing_column_is_told_in_a_line():
     recipe = {"mode": "objects", "gates": {"a": {"column": "q", "above": 1}}}
     with pytest.raises(segapp.SegappError, match=r"needs a column 'q'.{,120}$"):
         segapp.analyze(assays.positive(128).image, recipe, axes="CYX")
+
+
+def test_a_gate_and_a_layer_cannot_share_a_count():
+    gated = {"mode": "objects", "gates": {"big": {"column": "area_px", "above": 1}}}
+    layers = {"nuclei": gated, "nuclei_big": {"mode": "objects"}}
+    with pytest.raises(segapp.SegappError, match="both give nuclei_big_count"):
+        segapp.analyze(assays.positive(128).image, {"layers": layers}, axes="CYX")
