@@ -176,11 +176,12 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
 
     frames = {layer: series.frames[number] for layer, series in done.items()}
     masks = job.outputs.masks
+    has_links = any(layer.links for layer in job.layers)  # they bear on the ids of all frames
     image = next(iter(done.values())).image
     (z, _, x), interval = image.pixel_size, image.frame_interval_s
     return {
         **joined({n: {"mask": masks[n], **f.place, **f.summary} for n, f in frames.items()}),
-        "corrected": any(frame.is_corrected for frame in frames.values()),
+        "corrected": has_links or any(frame.is_corrected for frame in frames.values()),
         "approved": all(layer.is_approved for layer in job.layers),
         **joined({name: frame.used for name, frame in frames.items()}),
         "um_per_pixel": x or "",

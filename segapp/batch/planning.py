@@ -208,7 +208,7 @@ def _work_in(layer: ImageLayer) -> list[object]:
         parts += [(edit.t, edit.corner, edit.pins.shape, edit.by_hand), edit.pins.data]
     for t, mask in sorted(layer.saved.items()):
         parts += [t, mask.labels.data]
-    return parts
+    return [*parts, *layer.links]
 
 
 def _is_intact(record: Record, folder: Path) -> bool:

@@ -7,6 +7,10 @@ from skimage.measure import regionprops
 
 import segapp
 from segapp.cli import main
+from segapp.core.layer import LayerSpec
+from segapp.core.project import Entry, Project
+from segapp.core.source import Source
+from segapp.io.projects import save_project
 from segapp.io.tracks import write_tracks
 from segapp.io.writers.common import MaskExport, TrackExport
 from tests.pictures import CENTRES, discs
@@ -54,6 +58,13 @@ def test_a_gap_splits_a_track_and_daughters_name_its_last_part(tmp_path):
     frames = [[1, 0], [0, 0], [1, 0], [2, 3], [2, 3]]
     write_tracks(tmp_path / "res", tracks_of(frames, {2: 1, 3: 1}))
     assert lineage(tmp_path / "res") == [[1, 0, 0, 0], [2, 3, 4, 4], [3, 3, 4, 4], [4, 2, 2, 1]]
+
+
+def test_an_object_that_is_missed_in_one_frame(tmp_path):
+    film = np.stack([discs(CENTRES[: 2 if t == 2 else 3])[0] for t in range(5)])
+    segapp.save_tracks(tmp_path / "res", segapp.segment_series(film, axes="TYX", mode="objects"))
+    *_, (label, first, last, parent) = lineage(tmp_path / "res")
+    assert (label, first, last, parent > 0) == (4, 3, 4, True)
 
 
 def test_a_mother_that_goes_on_ends_where_her_daughter_begins(tmp_path):
@@ -116,6 +127,21 @@ def test_what_cannot_be_exported_is_named(tmp_path, series):
         segapp.save_tracks(tmp_path / "a.xml", series)
     with pytest.raises(segapp.SegappError, match="has no tracks"):
         segapp.save_tracks(tmp_path / "a.csv", segapp.segment_series(FILM[0], mode="objects"))
+
+
+def test_an_edit_of_links_is_work_on_the_film(tmp_path, series):
+    film, project, out = tmp_path / "a.tif", tmp_path / "p.segapp", tmp_path / "out"
+    tifffile.imwrite(film, FILM, imagej=True, metadata={"axes": "TYX"})
+    spec = LayerSpec(settings=segapp.Settings(mode="objects"))
+    plain = Project((Entry(Source(film)),), (spec,))
+    for count in 1, 2:
+        links = tuple(series.unlink((1, *centre)).links[0] for centre in CENTRES[:count])
+        save_project(
+            project, plain.with_entry(0, plain.entries[0].with_work(spec.name, links=links))
+        )
+        assert main(["segment", str(project), "-o", str(out), "--tracks", "ctc"]) == 0
+        assert len(lineage(out / "a_ctc")) == 3 + count
+    assert {row["corrected"] for row in rows(out / "images.csv")} == {"TRUE"}
 
 
 def test_a_run_keeps_its_tracks_true_and_leaves_changed_ones(tmp_path, capsys):
