@@ -57,7 +57,7 @@ class Frame:
 
     @property
     def shape(self) -> Shape:
-        return tuple(self.image.sizes[axis] for axis in "ZYX")
+        return self.image.frame_shape
 
     @property
     def box(self) -> Box:

@@ -15,6 +15,7 @@ from segapp.analysis.parallel import Workers
 from segapp.batch.conditions import Conditions, Subject, conditions_of
 from segapp.batch.finishing import drafts_of, file_record, finish
 from segapp.batch.format_1 import adopt_format_1
+from segapp.batch.guessing import read_as_corrected
 from segapp.batch.inputs import Input, Tell, inspect, must_be_in_pixels, tell_of_differences
 from segapp.batch.jobs import IMAGES_TABLE, Report, RunOptions, objects_table, run_job, tracks_table
 from segapp.batch.ledger import Ledger, opened_for_run
@@ -39,7 +40,7 @@ def run_experiment(
 ) -> list[tuple[Entry, Report]]:
     """Do what is missing or out of date. `tell` gets what the user should know of the whole run."""
     make_folder(folder)
-    inputs = inspect(project, options, workers.here)
+    inputs = inspect(read_as_corrected(project, folder), options, workers.here)
     reports = {i: Report("failed", found.fault) for i, found in enumerate(inputs) if found.fault}
     for index, report in reports.items():
         on_report(inputs[index].entry, report)

@@ -11,6 +11,7 @@ from segapp.analysis import channels
 from segapp.analysis.checking import check_layers
 from segapp.analysis.frame import Frame
 from segapp.analysis.parallel import Workers
+from segapp.batch.arranging import some_of
 from segapp.batch.jobs import RunOptions
 from segapp.batch.records import digest
 from segapp.core.errors import SegappError
@@ -23,6 +24,11 @@ from segapp.io.opening import open_source
 from segapp.io.verifying import verify
 
 Tell = Callable[[str], object]
+
+_NO_Z_STEP = (
+    "No Z step is known, so it is estimated from the objects' shapes where they tell, and is "
+    "otherwise 1 pixel. It guides the segmentation only. Give a Z step if you know it."
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Input:
     is_tiled: bool = False
     frame_count: int = 1
     notes: tuple[str, ...] = ()
+    assumed_axis: str = ""
     fault_in_pixels: str = ""
     """Why it could not be done if the run's tables were in pixels: a gate's column has a unit."""
 
@@ -76,7 +83,8 @@ def inspect(project: Project, options: RunOptions, workers: Workers) -> list[Inp
             is_calibrated=Units(image.pixel_size, image.sizes["Z"]).is_calibrated,
             is_tiled=frame.is_tiled,
             frame_count=image.sizes["T"],
-            notes=image.notes,
+            notes=image.notes + ((_NO_Z_STEP,) if image.lacks_z_step else ()),
+            assumed_axis=image.assumed_axis,
         )
 
     by_file: dict[Path, dict[int, Input]] = {}
@@ -116,6 +124,12 @@ def must_be_in_pixels(inputs: Sequence[Input], tell: Tell) -> bool:
 def tell_of_differences(inputs: Sequence[Input], tell: Tell) -> None:
     if len({found.is_stack for found in inputs}) > 1:
         tell("Stacks have volumes and flat images have areas, so some cells are empty.")
+    films, stacks = ([x.name for x in inputs if x.assumed_axis == axis] for axis in "TZ")
+    if films and stacks:
+        tell(
+            f"Of the files that do not name their axes, {some_of(films)} is taken as a film, and "
+            f"{some_of(stacks)} as a stack. Set the axes if they are of one kind."
+        )
     if len({found.channel_names for found in inputs}) > 1:
         tell("The images differ in their channels. A row is empty for those that its image lacks.")
     by_note: dict[str, list[Input]] = {}

@@ -7,12 +7,13 @@ import json
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from segapp.core.errors import FileError, WriteError
+from segapp.core.guessing.axis import Guess
 from segapp.core.source import Group, Source
 from segapp.io.atomic import (
     check_replaceable,
@@ -41,15 +42,17 @@ class Origin:
     files: Sequence[str] = ()
     shape: Sequence[int] = ()
     """For an image that is joined from files: all of them, and how many along T, Z and C."""
+    guessed_axis: Guess = ""
 
     @property
     def source(self) -> Source:
         """Enough to open the image as it is stored."""
+        source = Source(Path(self.path), self.scene, guessed_axis=self.guessed_axis)
         if not self.files:
-            return Source(Path(self.path), self.scene)
+            return source
         t, z, c = self.shape
         group = Group(tuple(map(Path, self.files)), (t, z, c))
-        return Source(Path(self.path), self.scene, group=group)
+        return replace(source, group=group)
 
 
 @dataclass(frozen=True)

@@ -172,6 +172,7 @@ class Planner:
             as_recipe([_as_segmented(layer.spec) for layer in found.layers]),
             (source.grid, source.pixel_size_um, self._in_pixels, scene_name),
             *([found.channel_names] if source.channel_names or source.group else []),
+            *([typed] if any(typed := (source.z_step, source.frame_interval_s)) else []),
         )
         key = digest(
             method,
@@ -180,6 +181,7 @@ class Planner:
             *(part for layer in layers for part in _work_in(layer)),
         )
         origin = Origin(str(source.path), source.scene, found.fingerprint, stem, owner)
+        origin = replace(origin, guessed_axis=source.guessed_axis)
         if source.group:
             origin = replace(origin, files=list(map(str, source.paths)), shape=source.group.shape)
         return Job(

@@ -26,6 +26,13 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
+def _z_step(image: Image) -> str:
+    step = f"{image.z_step.value:.3g} × the pixel width"
+    if image.z_step.is_estimated:
+        return f"{step}, estimated from the objects' shapes"
+    return f"{step}, assumed: the objects' shapes do not tell" if image.lacks_z_step else step
+
+
 def _describe(image: Image) -> str:
     steps = [f"{axis} {size:.6g} µm" for axis, size in image.pixel_size_um.items() if size]
     rows = [
@@ -37,6 +44,10 @@ def _describe(image: Image) -> str:
         ("pixel size", ", ".join(steps) or "not calibrated"),
         ("levels", ", ".join(f"{width} x {height}" for height, width in image.level_shapes)),
     ]
+    if image.sizes["Z"] > 1:
+        rows.append(("Z step", _z_step(image)))
+    if image.frame_interval_s:
+        rows.append(("interval", f"{image.frame_interval_s:.6g} s"))
     if image.n_scenes > 1:
         rows.append(("scenes", ", ".join(f"{i} {n}" for i, n in enumerate(image.scene_names))))
     if image.path and len(files := files_of(image.path)) > 1:

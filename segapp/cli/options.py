@@ -13,8 +13,9 @@ from segapp.core.layer import LayerSpec
 from segapp.core.project import Project
 from segapp.core.settings import FIELDS, Settings, flag
 from segapp.core.source import Source
-from segapp.io.arrays import as_pixel_size
+from segapp.io.arrays import as_frame_interval, as_pixel_size, as_z_step
 from segapp.io.methods import check_mode, load_channel_names, load_layers
+from segapp.io.opening import guessed
 
 
 def define_settings(parser: argparse.ArgumentParser) -> None:
@@ -68,6 +69,10 @@ def define_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--pixel-size", metavar="UM", help="in micrometres: one number, or Y,X or Z,Y,X"
     )
+    group.add_argument(
+        "--z-step", metavar="PIXELS", help="in pixel widths, in place of the estimate"
+    )
+    group.add_argument("--frame-interval", metavar="SECONDS", help="in place of the file's")
 
 
 def chosen_source(path: Path, arguments: argparse.Namespace, base: Source | None = None) -> Source:
@@ -80,11 +85,16 @@ def chosen_source(path: Path, arguments: argparse.Namespace, base: Source | None
         )
     try:
         size = as_pixel_size(steps)
+        given = {name: getattr(arguments, name) for name in ("scene", "axes", "stack", "level")}
+        if arguments.z_step is not None:
+            given["z_step"] = as_z_step(arguments.z_step)
+        if arguments.frame_interval is not None:
+            given["frame_interval_s"] = as_frame_interval(arguments.frame_interval)
     except SegappError as error:
         raise SettingsError(str(error)) from None
-    given = {name: getattr(arguments, name) for name in ("scene", "axes", "stack", "level")}
     given = {name: value for name, value in given.items() if value is not None}
     if names := as_channel_names(arguments.channel_names):
         given["channel_names"] = names
     source = replace(base or Source(path), **given)
-    return source.with_pixel_size(size) if size else source
+    source = source.with_pixel_size(size) if size else source
+    return source if base else guessed(source)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from segapp.batch.arranging import find_sources, with_work_kept
 from segapp.batch.finding import OnlyInSubfolders
+from segapp.batch.guessing import with_guessed_axes
 from segapp.batch.proposing import proposals
 from segapp.cli.meter import showing_progress, tell
 from segapp.cli.options import chosen_layers, chosen_source, define_reading, define_settings
@@ -131,7 +132,8 @@ def _images(arguments: argparse.Namespace) -> tuple[Project, bool]:
     sources = find_sources(arrangement, tell, on_fault)
     if not arrangement.pattern:
         _hint_at_pattern([source.path for source in sources])
-    entries = tuple(Entry(chosen_source(source.path, arguments, source)) for source in sources)
+    sources = [chosen_source(source.path, arguments, source) for source in sources]
+    entries = tuple(map(Entry, with_guessed_axes(sources)))
     project = replace(project, entries=entries, arrangement=arrangement)
     return project.with_channel_names(as_channel_names(arguments.channel_names)), not faults
 
@@ -159,7 +161,7 @@ def _rearranged(project: Project, arguments: argparse.Namespace) -> Project:
     before = project.arrangement_of_images()
     arrangement, entries = _chosen_arrangement(arguments, before), project.entries
     if replace(arrangement, sheet=before.sheet) != before:
-        entries, lost = with_work_kept(find_sources(arrangement, tell), entries)
+        entries, lost = with_work_kept(with_guessed_axes(find_sources(arrangement, tell)), entries)
         if lost:
             raise _does_not_fit(lost[0].source)
     old, project = project.channel_names, replace(project, entries=entries, arrangement=arrangement)

@@ -43,14 +43,13 @@ def at_level(image: Image, level: int) -> Image:
         )
     if level == 0:
         return image
-    z, y, x = (
-        step and step * scale
-        for step, scale in zip(image.pixel_size, _scales(image, level), strict=True)
-    )
+    scales, z_step = _scales(image, level), image.stored.z_step
+    z, y, x = (step and step * scale for step, scale in zip(image.pixel_size, scales, strict=True))
     stored = replace(
         image.stored,
         levels=image.stored.levels[level:],
         pixel_size_um=(z, y, x),
+        z_step=z_step and z_step * scales[0] / scales[2],
         level_scales=(),
         finer_shapes=tuple(shapes[:level]),
     )
@@ -89,5 +88,7 @@ def flattened(image: Image, stack: Stack) -> Image:
         return Level((times * planes, *shape, image.sizes["C"]), read)
 
     levels = tuple(level(*item) for item in enumerate(image.level_shapes))
-    stored = replace(image.stored, axes="TYXC", levels=levels, planes_per_time=planes)
+    stored = replace(
+        image.stored, axes="TYXC", levels=levels, planes_per_time=planes, assumed_axis=""
+    )
     return Image(stored, image.path, image.scene)

@@ -12,6 +12,7 @@ import numpy as np
 
 from segapp.core.arrays import Array, Spacing
 from segapp.core.errors import ImageError, SegappError
+from segapp.core.guessing.axis import Guess
 from segapp.core.guessing.z_step import estimate_z_step
 from segapp.core.lazy import lazy
 from segapp.core.volume import PixelSize, Volume, ZStep, spacing_of
@@ -30,6 +31,11 @@ EVERYTHING = slice(None)
 _RGB_NAMES = ("red", "green", "blue")
 _RGB_COLOURS = ((255, 0, 0), (0, 255, 0), (0, 0, 255))
 _CHANNEL_COLOURS = ((0, 255, 0), (255, 0, 255), (0, 160, 255), (255, 255, 0), (255, 64, 0))
+_REASONS = {
+    "": "",
+    "Z": ": objects swell and vanish along it, or its ends are emptier, as in a stack",
+    "T": ": objects keep their size along it and move, as in a film",
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,10 @@ class Scene:
     notes: tuple[str, ...] = ()
     axis_notes: tuple[str, ...] = ()
     """About guessed axes; these lapse once the user names the axes."""
+    guessed_axis: Guess = ""
+    """What the pixels say of an axis that could be Z or T."""
+    assumed_axis: str = ""
+    """What such an axis has been taken as. `Image` fills it in."""
     level_scales: tuple[tuple[float, float, float], ...] = ()
     """Each level's steps along Z, Y and X as multiples of the first's, if the file gives them."""
     finer_shapes: tuple[tuple[int, int], ...] = ()
@@ -150,6 +160,21 @@ class Image:
         return self.pixel_size_um["Z"], self.pixel_size_um["Y"], self.pixel_size_um["X"]
 
     @property
+    def frame_shape(self) -> tuple[int, int, int]:
+        return self.sizes["Z"], self.sizes["Y"], self.sizes["X"]
+
+    @property
+    def assumed_axis(self) -> str:
+        """Z or T if the image could as well be the other, and nobody has said which. Else empty."""
+        axis = self.stored.assumed_axis
+        return axis if (set(self.axes) & set("ZT")) == {axis} else ""
+
+    @property
+    def likeness(self) -> tuple[object, ...]:
+        """The same for images that probably come from one kind of acquisition."""
+        return self.axes, self.dtype, *(self.sizes[axis] for axis in "YXC")
+
+    @property
     def lacks_z_step(self) -> bool:
         """Whether it is a stack whose step neither the file nor the user has given."""
         z, _, x = self.pixel_size
@@ -161,7 +186,7 @@ class Image:
 
         It is 1 where it is neither given nor clear from the objects.
         """
-        shape = self.sizes["Z"], self.sizes["Y"], self.sizes["X"]
+        shape = self.frame_shape
         if self.lacks_z_step and (step := estimate_z_step(partial(self.read, 0), shape)):
             return ZStep(step, is_estimated=True)
         return ZStep(spacing_of(self.pixel_size, shape[0], self.stored.z_step)[0])
@@ -197,6 +222,8 @@ class Image:
     ) -> "Image":
         """The same pixels with other axes, calibration or colour model; None keeps what is."""
         stored = self.stored if rgb is None else replace(self.stored, is_rgb=rgb)
+        if not axes and self.assumed_axis == "T" and pixel_size_um and pixel_size_um[0]:
+            axes = self.axes.replace("T", "Z")  # only a stack has a Z step
         image = Image(stored, self.path, self.scene, axes, pixel_size_um)
         if rgb and not image.is_rgb:
             raise ImageError(f"RGB takes 3 or 4 channels, and {self.name} has {image.sizes['C']}.")
@@ -300,13 +327,18 @@ class Image:
         shape = stored.levels[0].shape
         if axes is not None:
             axes = checked_axes(axes, shape, self.name)
+            named = replace(stored, axes=axes, axis_notes=(), assumed_axis="")
             if axes.find("C") == stored.axes.find("C"):
-                return replace(stored, axes=axes, axis_notes=())
-            return replace(
-                stored, axes=axes, axis_notes=(), is_rgb=False, channel_names=(), channel_colours=()
-            )
+                return named
+            return replace(named, is_rgb=False, channel_names=(), channel_colours=())
         letters, notes = list(stored.axes), stored.axis_notes
         free = [axis for axis in "ZTC" if axis not in letters]
+        is_either = letters.count("?") == 1 and free[:2] == ["Z", "T"]
+        guess = stored.guessed_axis if is_either else ""
+        if guess == "T":
+            free[:2] = "T", "Z"
+        if is_either:
+            stored = replace(stored, assumed_axis=free[0])
         for i in reversed(range(len(letters))):
             if letters[i] == "?" or letters[i] in letters[i + 1 :]:
                 if not free:
@@ -314,7 +346,7 @@ class Image:
                 letters[i] = free.pop(0)
                 notes += (
                     f"The file does not say what its axis of length {shape[i]} is, so it is taken "
-                    f"as {letters[i]}. Set the axes if that is wrong.",
+                    f"as {letters[i]}{_REASONS[guess]}. Set the axes if that is wrong.",
                 )
         return replace(stored, axes="".join(letters), axis_notes=notes)
 

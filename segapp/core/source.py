@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from segapp.core.guessing.axis import Guess
 from segapp.core.image import Stack
 from segapp.core.volume import PixelSize
 
@@ -41,6 +42,15 @@ class Source:
     """If the image is joined from several files, of which `path` is the first."""
     title: str = ""
     """What the image is called, if not as its file is: `DMSO/A01_s1.tif`."""
+    guessed_axis: Guess = ""
+    """What the pixels said of an unnamed axis when the image was first listed. Empty means Z.
+
+    It is never guessed again, so corrections stay on the grid that they were made on.
+    """
+    z_step: float | None = None
+    """In pixel widths, for a stack whose calibration does not give it."""
+    frame_interval_s: float | None = None
+    """In place of the file's."""
 
     @property
     def name(self) -> str:
@@ -68,7 +78,8 @@ class Source:
     @property
     def grid(self) -> tuple[object, ...]:
         """What decides which pixel is where. Corrections fit only the grid they were made on."""
-        grid = self.scene, self.axes, self.stack, self.level
+        axes = self.axes or ("T" if self.guessed_axis == "T" else None)
+        grid = self.scene, axes, self.stack, self.level
         return (*grid, self.group.shape) if self.group else grid
 
     @property
@@ -76,5 +87,5 @@ class Source:
         """The given steps along Z and Y over that along X. The scale itself changes no label."""
         z, y, x = self.pixel_size_um or (None, None, None)
         if not (x and y):
-            return None, 1.0
-        return z and round(z / x, 9), round(y / x, 9)
+            return self.z_step, 1.0
+        return round(z / x, 9) if z else self.z_step, round(y / x, 9)

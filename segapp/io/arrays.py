@@ -1,6 +1,7 @@
 """Arrays in memory as images."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +26,21 @@ def array_image(source: ArrayLike, axes: str | None = None) -> Image:
     axes = checked_axes(axes, array.shape, "the array")
     level = Level(array.shape, array.__getitem__)
     return Image(Scene(axes, (level,), array.dtype, is_rgb=array.dtype == np.uint8))
+
+
+def as_z_step(text: str) -> float:
+    return _positive(text, 0.01, 100, "A Z step is a number of pixel widths from 0.01 to 100")
+
+
+def as_frame_interval(text: str) -> float:
+    return _positive(text, 1e-6, 1e8, "A frame interval is a positive number of seconds")
+
+
+def _positive(text: str, least: float, most: float, rule: str) -> float:
+    with suppress(ValueError):
+        if least <= float(text) <= most:
+            return float(text)
+    raise ImageError(f"{rule}, not {text}.")
 
 
 def as_pixel_size(steps: float | Sequence[float] | None) -> PixelSize | None:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from typing import Literal
 from segapp.core.arrays import Array
 from segapp.core.derived import as_channel_names, at_level, flattened
 from segapp.core.errors import FileError, ImageError, SegappError
+from segapp.core.guessing.axis import Guess, guess_axis
 from segapp.core.image import Image, Level, Scene, Stack
 from segapp.core.progress import Cancelled
 from segapp.core.source import Group, Source
@@ -55,7 +57,7 @@ def open_image(
     channel_names: Sequence[str] | None = None,
     along: Literal["C", "Z", "T"] = "C",
 ) -> Image:
-    """Open a microscope file. Only its description is read until pixels are asked for.
+    """Open a microscope file. Its pixels are read when they are asked for.
 
     Parameters
     ----------
@@ -65,7 +67,8 @@ def open_image(
     scene : int
         Which image of a file that holds several, counted from 0.
     axes : str, optional
-        Overrides the file's: one of T, Z, Y, X and C for each axis in `Image.axes`.
+        Overrides the file's: one of T, Z, Y, X and C for each axis in `Image.axes`. If a TIFF
+        does not say whether it is a stack or a film, a few planes are read to tell.
     pixel_size_um : float or sequence of float, optional
         Overrides the file's: one number, (Y, X) or (Z, Y, X).
     stack : {"3d", "planes", "projection"}
@@ -94,15 +97,44 @@ def open_image(
     t, z, c = (len(paths) if axis == along else 1 for axis in "TZC")
     group = Group(paths, (t, z, c)) if len(paths) > 1 else None
     size, names = as_pixel_size(pixel_size_um), as_channel_names(channel_names)
-    return open_source(Source(paths[0], scene, axes, size, stack, level, names, group))
+    return open_source(guessed(Source(paths[0], scene, axes, size, stack, level, names, group)))
 
 
 def open_source(source: Source) -> Image:
     path = source.path.parent if source.path.name in ZARR_MARKERS else source.path
     stored = _read_group(source) if source.group else read_scene(path, source.scene)
     stored = replace(stored, title=source.title, given_names=source.channel_names)
+    stored = replace(
+        stored,
+        guessed_axis=source.guessed_axis,
+        z_step=source.z_step,
+        frame_interval_s=source.frame_interval_s or stored.frame_interval_s,
+    )
     image = Image(stored, path, source.scene, source.axes, source.pixel_size_um)
     return flattened(at_level(image, source.level), source.stack)
+
+
+def guessed(source: Source) -> Source:
+    """A new source, with what its pixels say of an axis that the file does not name."""
+    return replace(source, guessed_axis=guess_of(source))
+
+
+def undecided(source: Source) -> Image | None:
+    """The image, if nothing in the file or from the user says whether it is a stack or a film."""
+    is_told = source.axes or source.stack != "3d" or source.z_step
+    if is_told or source.path.suffix.lower() not in _TIFF_SUFFIXES:
+        return None
+    with suppress(SegappError):  # opening it in earnest will say what is wrong
+        image = open_source(replace(source, guessed_axis=""))
+        return image if image.assumed_axis and not image.pixel_size_um["Z"] else None
+    return None
+
+
+def guess_of(source: Source) -> Guess:
+    with suppress(SegappError):
+        if image := undecided(source):
+            return guess_axis(partial(image.read, 0), image.frame_shape)
+    return ""
 
 
 def _read_group(source: Source) -> Scene:
@@ -114,7 +146,10 @@ def _read_group(source: Source) -> Scene:
             f"{first} and {second.name} are already one image by their own description. Open "
             "either alone, without joining them."
         )
-    return joined(source.group, lambda path: open_source(Source(path, source.scene)))
+    guess = source.guessed_axis
+    return joined(
+        source.group, lambda path: open_source(Source(path, source.scene, guessed_axis=guess))
+    )
 
 
 def check_members(source: Source) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from segapp.batch.arranging import Listing, arrange, list_files
 from segapp.batch.conditions import Conditions, Subject, conditions_of
 from segapp.batch.finding import OnlyInSubfolders, images_below
+from segapp.batch.guessing import with_guessed_axes
 from segapp.batch.proposing import proposals
 from segapp.core.arrangement import Arrangement
 from segapp.core.derived import as_channel_names, with_channel_names
@@ -50,6 +51,7 @@ class Previewer:
             missing = {source: paths for source, paths in gaps.items() if paths}
             # A project opens on its first image, so that must be a complete one.
             sources, notes = sorted(arranged.sources, key=missing.__contains__), arranged.notes
+            sources = with_guessed_axes(sources)
             preview = replace(preview, sources=sources, missing=missing, notes=notes)
             image = open_source(sources[0])
             preview = replace(preview, own_names=image.channel_names)
@@ -90,18 +92,14 @@ def look_into(inputs: tuple[Path, ...]) -> Found:
         arranged = arrange(list_files(plain), plain)
     except OnlyInSubfolders:
         return Found([], [], replace(plain, subfolders=True))
-    sources, notes = arranged.sources, arranged.notes
+    sources, notes = with_guessed_axes(arranged.sources), arranged.notes
     if any(any(images_below(name)) for name in inputs if name.is_dir() and not is_zarr(name)):
         return Found(sources, notes, replace(plain, subfolders=True))
     patterns = proposals([source.path for source in sources])
     if patterns and "channel" in patterns[0].fields:
         return Found(sources, notes, plain)
-    if patterns:
-        what = "wells" if "well" in patterns[0].fields else "time points or planes"
-        notes = [
-            *notes,
-            f"The files' names seem to hold {what}. Arrange, above the list, uses them.",
-        ]
+    if patterns and "well" in patterns[0].fields:
+        notes = [*notes, "The files' names seem to hold wells. Arrange, above the list, uses them."]
     return Found(sources, notes)
 
 

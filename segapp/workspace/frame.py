@@ -57,6 +57,12 @@ class OpenFrame:
         return self.whole.t
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """Without that on a stack or film, which has a place of its own."""
+        image = self.image
+        return image.notes[len(image.stored.axis_notes) :] if image.assumed_axis else image.notes
+
+    @property
     def is_part(self) -> bool:
         return self.whole.is_tiled
 

@@ -84,7 +84,6 @@ def test_a_film_is_offered_and_never_assumed(user, tmp_path):
     for t in range(3):
         written(tmp_path / f"t00{t}.tif", GREY)
     user.menu("Open folder", tmp_path)
-    assert "time points" in user.note
     user.press(user.window.image_list.arrange)
     dialog = dialog_of(user)
     assert len(previewed(dialog)) == 3

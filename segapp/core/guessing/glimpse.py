@@ -12,6 +12,7 @@ ReadPlanes = Callable[[slice, slice, slice], Array]
 _SIDE = 512
 _BINNED_SIDE = 256
 _LEAST_SEPARATION = 0.68  # Otsu's measure; Gaussian noise has 0.64
+_CLEAR_CONTRAST = 8  # deviations of the background; sparse objects may have this and not that
 
 
 def busiest_window(read: ReadPlanes, shape: tuple[int, int, int]) -> tuple[slice, slice, int]:
@@ -54,7 +55,7 @@ def smoothed(planes: Array) -> Array:
 
 
 def foreground(values: Array) -> Mask | None:
-    """The smaller side of Otsu's threshold, or None if the values do not fall in two."""
+    """The objects, bright or dark, by Otsu's threshold, or None if there are no clear ones."""
     sample = np.sort(values.ravel()[:: values.size // 30_000 | 1]).astype(float)
     count = len(sample)
     sample = sample.clip(sample[count // 1000], sample[-1 - count // 1000])
@@ -63,8 +64,12 @@ def foreground(values: Array) -> Mask | None:
     below = np.arange(1, count)
     between = np.cumsum(sample - sample.mean())[:-1] ** 2 / (below * (count - below))
     best = int(between.argmax())
-    if between[best] < _LEAST_SEPARATION * sample.var():
+    low, high = sample[: best + 1], sample[best + 1 :]
+    is_bright = len(low) > 0.35 * count  # crowded objects may cover more than half
+    noise = (low if is_bright else high).std()
+    is_clear = high.mean() - low.mean() > _CLEAR_CONTRAST * noise
+    if not is_clear and between[best] < _LEAST_SEPARATION * sample.var():
         return None
     level = float(sample[best] + sample[best + 1]) / 2
-    mask: Mask = values > level if best > count * 0.35 else values < level
+    mask: Mask = values > level if is_bright else values < level
     return mask

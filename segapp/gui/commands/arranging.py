@@ -11,7 +11,7 @@ from segapp.core.arrangement import Arrangement
 from segapp.core.project import Project
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.panels.arrange_dialog import ArrangeDialog
-from segapp.workspace.arranging import Preview
+from segapp.workspace.arranging import Preview, Previewer
 from segapp.workspace.workspace import Workspace
 
 HELP = "Search subfolders, join files into images, and take conditions from names or a sheet."
@@ -35,6 +35,21 @@ class ArrangeCommands:
         if len(start.inputs) == 1 and start.inputs[0].is_file():  # its fellows are beside it
             start = replace(start, inputs=(start.inputs[0].parent,))
         self.offer(start, project.channel_names, None)
+
+    def join(self, pattern: str) -> None:
+        """Use a pattern at once. If anything is amiss, the dialog shows what."""
+        project = self._workspace.project
+        wanted = replace(project.arrangement_of_images(), pattern=pattern)
+        names = project.channel_names
+
+        def use(preview: Preview) -> None:
+            if preview.fault or preview.missing:
+                self.offer(wanted, names, None)
+            elif self._use(None, preview) and preview.notes:
+                self._workspace.informed.emit(" ".join(preview.notes))
+
+        look = partial(Previewer().preview, wanted, ", ".join(names))
+        self._runner.submit("Looking at the files", look, use)
 
     def offer(self, start: Arrangement, names: tuple[str, ...], fresh: Project | None) -> None:
         """`fresh` is a project that has no images yet, to take the place of the one on show."""

@@ -22,8 +22,8 @@ from segapp.gui.commands.arranging import HELP
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.panels.contrast import ContrastBar
 from segapp.gui.widgets import button, column, label, row, swatch, tip
-from segapp.io.arrays import as_pixel_size
-from segapp.workspace.calibration import Along, Calibration
+from segapp.io.arrays import as_frame_interval, as_pixel_size, as_z_step
+from segapp.workspace.calibration import Agrees, Along, Calibration
 from segapp.workspace.channel_names import ChannelNames
 from segapp.workspace.outcome import counted
 from segapp.workspace.workspace import Workspace
@@ -50,6 +50,14 @@ class ImagePanel(QWidget):
             box.setToolTip(tip("Leave empty to use the file's.\n--pixel-size"))
         self.pixel_size.editingFinished.connect(lambda: self._read_step(self.pixel_size, "YX"))
         self.z_step.editingFinished.connect(lambda: self._read_step(self.z_step, "Z"))
+        self.z_pixels, self.interval = QLineEdit(), QLineEdit()
+        self.z_pixels.setToolTip(
+            tip("In pixel widths. It guides the segmentation, and calibrates nothing.\n--z-step")
+        )
+        self.interval.setPlaceholderText("not known")
+        self.interval.setToolTip(tip("Leave empty to use the file's.\n--frame-interval"))
+        self.z_pixels.editingFinished.connect(lambda: self.read_z_pixels(self.z_pixels))
+        self.interval.editingFinished.connect(self._read_interval)
         self.stacks, self.levels = QComboBox(), QComboBox()
         for value, text in _STACKS.items():
             self.stacks.addItem(text, value)
@@ -68,6 +76,8 @@ class ImagePanel(QWidget):
         self._form.addRow("Resolution", self.levels)
         self._form.addRow("Pixel size (µm)", self.pixel_size)
         self._form.addRow("Z step (µm)", self.z_step)
+        self._form.addRow("Z step (pixels)", self.z_pixels)
+        self._form.addRow("Frame interval (s)", self.interval)
         self._form.addRow("Channel names", self.names)
         self._form.addRow("Files", self.arrange)
         self.channels, self.contrast = QListWidget(), ContrastBar()
@@ -110,11 +120,20 @@ class ImagePanel(QWidget):
         )
         self.levels.setCurrentIndex(source.level)
         self._form.setRowVisible(self.levels, self.levels.count() > 1)
-        for box in (self.axes, self.pixel_size, self.z_step):  # they speak of the file as stored
-            box.setEnabled(is_plain)
+        for box in (self.axes, self.pixel_size, self.z_step, self.z_pixels):
+            box.setEnabled(is_plain)  # they speak of the file as stored
         self.axes.setText(image.axes)
-        for box, axis in (self.pixel_size, "X"), (self.z_step, "Z"):
-            size = image.pixel_size_um[axis]
+        is_calibrated = image.pixel_size_um["Z"] and image.pixel_size_um["X"]
+        self._form.setRowVisible(self.z_pixels, image.sizes["Z"] > 1 and not is_calibrated)
+        how = "estimated" if image.z_step.is_estimated else "assumed"
+        self.z_pixels.setPlaceholderText(f"{image.z_step.value:g}, {how}")
+        self._form.setRowVisible(self.interval, image.sizes["T"] > image.planes_per_time)
+        for box, size in (
+            (self.pixel_size, image.pixel_size_um["X"]),
+            (self.z_step, image.pixel_size_um["Z"]),
+            (self.z_pixels, image.stored.z_step),
+            (self.interval, image.frame_interval_s),
+        ):
             if not box.isModified():  # the user may have gone on to type here
                 box.setText(f"{size:.6g}" if size else "")
         self.names.setPlaceholderText(", ".join(image.own_channel_names))
@@ -145,24 +164,50 @@ class ImagePanel(QWidget):
             self.axes.setModified(False)
             self._workspace.reread(axes=self.axes.text().strip() or None)
 
+    def swap_axis(self) -> None:
+        def agrees(count: int) -> bool:
+            others = counted(count, "other images")
+            return self._dialogs.confirm(f"Do the same for {others} like it?")
+
+        self._calibration.swap_axis(agrees)
+
+    def read_z_pixels(self, box: QLineEdit) -> None:
+        self._read_number(box, "Z step", as_z_step, self._calibration.set_z_step)
+
+    def _read_interval(self) -> None:
+        use = self._calibration.set_frame_interval
+        self._read_number(self.interval, "frame interval", as_frame_interval, use)
+
     def _read_step(self, box: QLineEdit, along: Along) -> None:
+        def parse(text: Any) -> float | None:
+            size = as_pixel_size(text)
+            return size[2] if size else None
+
+        what = "Z step" if along == "Z" else "pixel size"
+        self._read_number(box, what, parse, partial(self._calibration.set_step, along))
+
+    def _read_number(
+        self,
+        box: QLineEdit,
+        what: str,
+        parse: Callable[[str], float | None],
+        use: Callable[[float | None, Agrees], None],
+    ) -> None:
         if not box.isModified():
             return
         box.setModified(False)
-        typed: Any = box.text().strip() or None
         try:
-            size = as_pixel_size(typed)
+            number = parse(typed) if (typed := box.text().strip()) else None
         except SegappError as error:
             self._workspace.failed.emit(error)
             self._show()
             return
-        what = "Z step" if along == "Z" else "pixel size"
 
         def agrees(count: int) -> bool:
             others = counted(count, "other images")
             return self._dialogs.confirm(f"Use this {what} for {others} whose file gives none?")
 
-        self._calibration.set_step(along, size[2] if size else None, agrees)
+        use(number, agrees)
 
     def _change(self, channels: list[int], **changes: Any) -> None:
         displays = enumerate(self._workspace.displays)
