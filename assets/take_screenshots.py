@@ -131,6 +131,16 @@ def assay() -> None:
     stage.finish("assay")
 
 
+def tracks() -> None:
+    stage = Stage("drawn_film", "Dark")
+    tracking = stage.workspace.tracking
+    assert tracking.paths
+    daughters = tracking.paths.tracks["label"][tracking.paths.tracks["parent"] > 0]
+    stage.window.details.bring_forward("Tracks")
+    tracking.choose(int(daughters[0]), t=12)
+    stage.finish("tracks")
+
+
 def contact_sheet() -> None:
     stage = Stage("immunohistochemistry")
     stage.workspace.change(mode="regions", n_clusters=8)
@@ -146,5 +156,5 @@ if __name__ == "__main__":
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         application = QApplication([])
         folder(Path(home))
-        for take in (window, fractions, strokes, split, layers, assay, contact_sheet):
+        for take in (window, fractions, strokes, split, layers, assay, tracks, contact_sheet):
             take()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from segapp.analysis.film import Film
     from segapp.analysis.trajectories import Trajectories
 
-_MOST_IN_TREE = 60  # tracks, while none is chosen
+_MOST_IN_TREE = 12  # families, while none is chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def track_data(outcome: Outcome, column: str) -> TrackData:
         founders = tracks["label"][tracks["parent"] == 0]
         founders = founders[np.argsort(~tracks["divides"][tracks["parent"] == 0], kind="stable")]
         branches = _tree(tracks, parents, founders[:_MOST_IN_TREE].tolist())
-        caption += "Click an object or a branch."
+        caption += "Click an object, or one of these."
         return TrackData(caption, len(film.passes), branches, columns, column)
     founder = chosen
     while parents[founder]:

@@ -29,6 +29,10 @@ corrections. The sliders and tools work on the chosen layer, and the others are 
 <p><b>Add</b>, above the layers, grows cells around the chosen nuclei, finds spots in them, or parts
 a class into particles. In the <b>Gates</b> tab, drag the line to tell positive from negative.
 <b>Layer &gt; Ready recipes</b> sets all this up for the commonest assays.</p>
+<h3>Follow objects through a film</h3>
+<p>The frames are linked by themselves. Click an object to see its family in the <b>Tracks</b> tab.
+<b>Tracks &gt; Next doubtful link</b> finds what to check, and <b>Link</b>, <b>Unlink</b> and
+<b>Divide</b> mend it.</p>
 <h3>Keep the result</h3>
 <p><b>File &gt; Approve image</b> freezes an image's masks until <b>Reopen image</b>.</p>
 <p><b>File &gt; Export mask</b> writes for Fiji, QuPath or napari. <b>Run all</b> writes masks and

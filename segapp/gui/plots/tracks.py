@@ -17,7 +17,7 @@ from segapp.render.palette import COLOURS
 from segapp.workspace.outcome import Outcome
 from segapp.workspace.track_plots import Branch, TrackData, track_data
 
-_MOST_NAMED = 24
+_MOST_NAMED = 12
 
 
 class Tab(Detail):
@@ -33,7 +33,7 @@ class Tab(Detail):
         self.columns.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.all = button("All tracks", lambda: self.workspace.tracking.choose(0))
+        self.all = button("Overview", lambda: self.workspace.tracking.choose(0))
         self.review = button(
             "Next doubtful", self.workspace.tracking.go_to_doubtful, "The most doubtful link first."
         )
