@@ -12,6 +12,7 @@ from segapp.batch.ledger import HIDDEN
 from segapp.core.errors import FileError
 from segapp.core.progress import checkpoint
 from segapp.io.opening import SUFFIXES, files_of, is_zarr, reading
+from segapp.io.writers.common import CTC_LINEAGE
 
 # What segapp and Cellpose put after an image's stem. Of two masks, the earlier kind is taken.
 _MASK_ENDINGS = "_masks", "_cp_masks", "", "_seg"
@@ -104,7 +105,8 @@ def images_below(
                 if not all(map(is_named_as_output, images)):
                     on_skip(folder)
                 continue
-            yield from images
+            if not any(entry.name == CTC_LINEAGE for entry in visible):  # those are masks
+                yield from images
         for path in sorted(inner - stores):
             real = path.resolve()
             # A link to a folder of this tree would lend its name to that folder's images.

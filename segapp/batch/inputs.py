@@ -56,7 +56,9 @@ class Input:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.entry.area) or any(x.edits or x.is_approved for x in self.layers)
+        return bool(self.entry.area) or any(
+            x.edits or x.links or x.is_approved for x in self.layers
+        )
 
 
 def inspect(project: Project, options: RunOptions, workers: Workers) -> list[Input]:

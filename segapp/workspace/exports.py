@@ -12,6 +12,7 @@ from segapp.io.masks import LOOKS_BLACK, check_target, looks_black, write_mask
 from segapp.io.methods import save_method
 from segapp.io.models import save_model
 from segapp.io.tables import save_table
+from segapp.io.tracks import check_tracks_target, write_tracks
 from segapp.workspace.outcome import Request
 from segapp.workspace.workspace import Workspace
 
@@ -55,6 +56,16 @@ class Exports:
             beside = next(name for name in names if not name.exists())
             save_table(beside, [series.tracks], list(series.tracks))
             return f"The tracks are in {beside.name}."
+
+        self._export(path, write)
+
+    def tracks(self, path: Path, kind: str) -> None:
+        def write(request: Request) -> None:
+            from segapp.analysis.saving_tracks import track_export
+
+            inputs = list(request.project.files)
+            check_tracks_target(path, kind, inputs)
+            write_tracks(path, track_export(self._series(request)), kind, inputs)
 
         self._export(path, write)
 

@@ -142,6 +142,8 @@ def test_an_edit_of_links_is_work_on_the_film(tmp_path, series):
         assert main(["segment", str(project), "-o", str(out), "--tracks", "ctc"]) == 0
         assert len(lineage(out / "a_ctc")) == 3 + count
     assert {row["corrected"] for row in rows(out / "images.csv")} == {"TRUE"}
+    assert main(["segment", str(film), "-o", str(out), "--mode", "objects"]) == 0
+    assert len(lineage(out / "a_ctc")) == 5
 
 
 def test_a_run_keeps_its_tracks_true_and_leaves_changed_ones(tmp_path, capsys):
@@ -170,3 +172,11 @@ def test_a_run_keeps_its_tracks_true_and_leaves_changed_ones(tmp_path, capsys):
     assert "No tracks were exported" in run("--tracks", "napari", mode="regions")[1]
     assert not (out / "a_tracks_napari.csv").exists()
     assert (out / "a_ctc/res_track.txt").read_text() == "mine"
+
+
+def test_exported_masks_are_no_inputs_of_the_next_run(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", FILM, imagej=True, metadata={"axes": "TYX"})
+    words = ["segment", str(tmp_path), "-o", str(tmp_path), "--subfolders", "--mode", "objects"]
+    for _ in range(2):
+        assert main([*words, "--tracks", "ctc"]) == 0
+    assert {row["image"] for row in rows(tmp_path / "images.csv")} == {"a.tif"}

@@ -55,8 +55,9 @@ class Dialogs:
         if not name:
             return None
         path = Path(name)
-        if not any(path.suffix.lower() in _suffixes(known) for known in kinds):
-            path = Path(name + _suffixes(kind or kinds[0])[0])
+        suffixes = _suffixes(kind or kinds[0])  # a folder has none
+        if suffixes and not any(path.suffix.lower() in _suffixes(known) for known in kinds):
+            path = Path(name + suffixes[0])
             if path.exists() and not self.confirm(f"Replace {path.name}?"):
                 return None
         return path, kind

@@ -25,6 +25,8 @@ _MASK_KINDS = (
     "QuPath GeoJSON (*.geojson)",
     "OME-Zarr (*.zarr)",
 )
+_FOR_CHALLENGE = "Cell Tracking Challenge folder (*)"
+_TRACK_KINDS = "Tracks for napari (*.csv)", _FOR_CHALLENGE
 _FIGURE_KINDS = "PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"
 
 
@@ -47,6 +49,15 @@ class ExportCommands:
 
     def table(self) -> None:
         self._ask("table", "CSV (*.csv)", self._exports.table)
+
+    def has_tracks(self) -> bool:
+        frame, traits = self._workspace.frame, self._workspace.layer.traits
+        is_film = frame and frame.image.sizes["T"] > 1 and frame.image.planes_per_time == 1
+        return bool(is_film and traits.has_background and not traits.shares_ids)
+
+    def tracks(self) -> None:
+        if chosen := self._dialogs.to_save("Export tracks", self._ending("tracks"), *_TRACK_KINDS):
+            self._exports.tracks(chosen[0], "ctc" if chosen[1] == _FOR_CHALLENGE else "napari")
 
     def figure(self, form: Format | None = None, region: Region | None = None) -> None:
         ending = self._ending("overlay")

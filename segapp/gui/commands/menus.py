@@ -53,6 +53,12 @@ def file_menu(
         None,
         Command("&Export mask…", exports.mask, "Ctrl+E"),
         Command("Export &table…", exports.table, "Ctrl+T"),
+        Command(
+            "Export trac&ks…",
+            exports.tracks,
+            when=exports.has_tracks,
+            help="For napari, or in the Cell Tracking Challenge's layout.",
+        ),
         Command("Export &figure…", exports.figure),
         Command(
             "Export figure for print…",
