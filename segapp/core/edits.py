@@ -1,6 +1,6 @@
 """What a user does to labels: gestures, and the edits that they leave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from segapp.core.boxes import Box, Shape, box_at
@@ -21,6 +21,8 @@ class Gesture:
     """A click or a drag. It is anchored at points and never at ids, so it suits any labels."""
 
     points: tuple[Voxel, ...]
+    axis: int = field(default=0, kw_only=True)
+    """The one across the plane that it was made in: 0 for XY, 1 for XZ and 2 for YZ."""
 
 
 @dataclass(frozen=True)

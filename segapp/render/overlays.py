@@ -4,13 +4,17 @@ The cost of an overlay thus follows the size of the window, not of the image, an
 at any zoom.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints
+from segapp.core.boxes import Shape
+from segapp.core.labels import LabelSource
 from segapp.core.patched import PatchedPlane, sample_plane
+from segapp.core.section import Section
 from segapp.render.display import Pixels
 
 
@@ -27,6 +31,16 @@ class LabelOverlay:
     """The colour of each label."""
     edges: Pixels | None = None
     """The colour of each label's outline."""
+    stack: LabelSource | None = None
+    """What `labels` is a plane of. With it, the overlay can be drawn in any section."""
+
+    def through(self, stack: LabelSource) -> "LabelOverlay":
+        return replace(self, stack=stack)
+
+    def in_section(self, section: Section) -> "LabelOverlay | None":
+        if self.stack is None or not 0 <= section.index < self.stack.shape[section.axis]:
+            return None
+        return replace(self, labels=section.flatten(self.stack[section.box(self.stack.shape)]))
 
     def draw(self, ys: Floats, xs: Floats) -> Pixels:
         seen = sample_plane(self.labels, ys.astype(np.intp), xs.astype(np.intp))
@@ -88,3 +102,29 @@ class ShiftedOverlay:
         if pixels[rows, columns].size:
             pixels[rows, columns] = self.overlay.draw(ys[rows], xs[columns])
         return pixels
+
+
+@dataclass(frozen=True, eq=False)
+class BlockOverlay:
+    """Labels that fill only a block of a stack, seen in one section."""
+
+    overlay: LabelOverlay
+    """With the block as its stack."""
+    corner: Shape
+    section: Section
+
+    def in_section(self, section: Section) -> "BlockOverlay":
+        return replace(self, section=section)
+
+    def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        plane = self.overlay.in_section(self.section.counted_from(self.corner))
+        if plane is None:
+            return np.zeros((len(ys), len(xs)), np.uint32)
+        corner = self.section.project(self.corner)
+        return ShiftedOverlay(plane, corner, plane.labels.shape).draw(ys, xs)
+
+
+def in_section(overlays: Iterable[Overlay], section: Section) -> list[Overlay]:
+    """The same overlays in another plane, without those that know only their own."""
+    deep = [x for x in overlays if isinstance(x, LabelOverlay | BlockOverlay)]
+    return [cut for overlay in deep if (cut := overlay.in_section(section))]

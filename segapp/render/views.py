@@ -1,7 +1,7 @@
 """The ways of looking at a result, as overlays over one plane of the image."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -11,8 +11,9 @@ from segapp.core.edits import UNTOUCHED, Edit
 from segapp.core.gates import Gate
 from segapp.core.image import Colour
 from segapp.core.patched import PatchedPlane, sample_plane
+from segapp.core.section import Section
 from segapp.render.display import Pixels, channels_of, pack
-from segapp.render.overlays import LabelOverlay, LineOverlay, Overlay, ShiftedOverlay
+from segapp.render.overlays import BlockOverlay, LabelOverlay, LineOverlay, Overlay
 from segapp.render.palette import DIVERGING, DROPPED, ramp
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:
         return overlay
     edges = np.zeros(1, np.uint32) if overlay.edges is None else overlay.edges
     ghost = pack(np.array(DROPPED), 130)
-    return LabelOverlay(overlay.labels, changed(overlay.fills, 0 * ghost), changed(edges, ghost))
+    return replace(overlay, fills=changed(overlay.fills, 0 * ghost), edges=changed(edges, ghost))
 
 
 def outline_overlay(labels: Ints | PatchedPlane, colour: Colour) -> LabelOverlay:
@@ -84,11 +85,11 @@ def method_overlays(
     pipeline: "Pipeline", superpixels: Ints, picture: Pixels, view: View
 ) -> list[Overlay]:
     """The views that show the method at work. `superpixels` is the plane on show."""
-    count = len(pipeline.superpixels) + 1
+    count, stack = len(pipeline.superpixels) + 1, pipeline.superpixel_labels
     if view.name == "superpixels":
         means = _mean_colours(superpixels, count, picture)
         edges = np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45)
-        return [LabelOverlay(superpixels, _table(means, 1), _table(edges, 1))]
+        return [LabelOverlay(superpixels, _table(means, 1), _table(edges, 1), stack)]
     if view.name == "graph":
         present = np.bincount(superpixels.ravel(), minlength=count)[1:] > 0
         pairs, weights = pipeline.graph.topology.pairs, pipeline.graph.weights
@@ -102,7 +103,8 @@ def method_overlays(
     )
     # The square root keeps the rest visible beside a few extreme nodes.
     tones = np.sign(vector) * np.sqrt(np.abs(vector) / (np.abs(vector).max(initial=0) or 1))
-    return [LabelOverlay(superpixels, _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8))]
+    fills = _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8)
+    return [LabelOverlay(superpixels, fills, stack=stack)]
 
 
 def highlight_overlay(labels: Ints, chosen: Sequence[int]) -> LabelOverlay:
@@ -117,21 +119,16 @@ def preview_overlay(edit: Edit, z: int, origin: tuple[int, int]) -> Overlay:
 
     `origin` is the (y, x) in the image from which overlays are drawn.
     """
-    depth, stack = z - edit.corner[0], edit.pins.unpack()
-    pins = stack[depth] if 0 <= depth < len(stack) else np.full((1, 1), UNTOUCHED)
+    block = np.pad(edit.pins.unpack() - UNTOUCHED, 1)  # so that outlines close
     colours = np.array([(0, 0, 0), (255, 60, 60), *[(255, 255, 255)] * max(edit.pins.largest, 0)])
-    overlay = LabelOverlay(
-        np.pad(pins.astype(np.int32) + 1, 1), _table(colours, 0.25), _table(colours, 1)
-    )
-    return ShiftedOverlay(
-        overlay,
-        (edit.corner[1] - origin[0] - 1, edit.corner[2] - origin[1] - 1),
-        overlay.labels.shape,
-    )
+    overlay = LabelOverlay(block[0], _table(colours, 0.25), _table(colours, 1), block)
+    corner = np.subtract(edit.corner, (1, origin[0] + 1, origin[1] + 1))
+    return BlockOverlay(overlay, tuple(corner.tolist()), Section(0, z))
 
 
 def stroke_overlay(strokes: PatchedPlane, colours: Array) -> LabelOverlay:
-    return LabelOverlay(strokes, _table(colours, 0.9), _table(np.full_like(colours, 255), 1))
+    edges = _table(np.full_like(colours, 255), 1)
+    return LabelOverlay(strokes, _table(colours, 0.9), edges, strokes.labels)
 
 
 def doubt_overlay(labels: Ints, doubts: Floats, outlined: bool = False) -> LabelOverlay:
@@ -143,17 +140,17 @@ def doubt_overlay(labels: Ints, doubts: Floats, outlined: bool = False) -> Label
     )
 
 
-def error_overlays(truth: Ints, labels: Ints, errors: dict[str, Ints]) -> list[Overlay]:
+def error_overlays(truth: Ints, labels: Ints, z: int, errors: dict[str, Ints]) -> list[Overlay]:
     """Errors filled in by kind, among the outlines of everything that was found."""
     overlays: list[Overlay] = []
-    for plane, kinds in (truth, ("missed", "split")), (labels, ("extra", "merged")):
+    for stack, kinds in (truth, ("missed", "split")), (labels, ("extra", "merged")):
         fills = np.zeros(
-            max(plane.max(), *(errors[kind].max(initial=0) for kind in kinds)) + 1, np.uint32
+            max(stack.max(), *(errors[kind].max(initial=0) for kind in kinds)) + 1, np.uint32
         )
         for kind in kinds:
             fills[errors[kind]] = pack(np.array(ERROR_COLOURS[kind]), 170)
-        edges = _table(np.full((len(fills), 3), 255), 0.6) if plane is labels else None
-        overlays.append(LabelOverlay(plane, fills, edges))
+        edges = _table(np.full((len(fills), 3), 255), 0.6) if stack is labels else None
+        overlays.append(LabelOverlay(stack[z], fills, edges, stack))
     return overlays
 
 

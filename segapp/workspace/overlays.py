@@ -7,6 +7,7 @@ import numpy as np
 
 from segapp.analysis.result import Result
 from segapp.core.arrays import Array, Floats, Mask
+from segapp.core.labels import LabelSource
 from segapp.core.patched import PatchedPlane
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.measure.scores import compare
@@ -37,17 +38,23 @@ def overlays_of(
         return views.method_overlays(pipeline, pipeline.superpixel_labels[z], picture, view)
     if view.name == "errors" and request.truth is not None:
         errors = compare(request.truth, result.stack).errors
-        return views.error_overlays(request.truth[z], result.stack[z], errors)
+        return views.error_overlays(request.truth, result.stack, z, errors)
     if view.name == "doubt" and is_cut:
         if (uncertainty := result.pipeline.node_uncertainty) is None:
-            return [views.doubt_overlay(result.stack[z], result.doubts, outlined=True)]
-        superpixels = result.pipeline.superpixel_labels[z]
-        return [views.doubt_overlay(superpixels, uncertainty), stroke_overlay()]
+            doubts = views.doubt_overlay(result.stack[z], result.doubts, outlined=True)
+            return [doubts.through(result.stack)]
+        superpixels = result.pipeline.superpixel_labels
+        return [
+            views.doubt_overlay(superpixels[z], uncertainty).through(superpixels),
+            stroke_overlay(),
+        ]
     if (colours := _meaningful_colours(result, view)) is None:
         colours = shown.colours
     else:  # they must tell against those of the channels
         view = replace(view, opacity=min(2 * view.opacity, 1))
-    segments = views.segment_overlay(shown.plane(z), colours, picture, view)
+    segments = views.segment_overlay(shown.plane(z), colours, picture, view).through(
+        _stack_of(shown)
+    )
     overlays: list[Overlay] = [views.with_ghosts(segments, _is_dropped(shown, result))]
     if view.show_strokes and not request.settings.traits.are_instances:
         overlays.append(stroke_overlay())
@@ -55,8 +62,13 @@ def overlays_of(
 
 
 def other_layer_overlay(shown: Shown, result: Result, z: int, number: int) -> Overlay:
-    outlines = views.outline_overlay(shown.plane(z), layer_colour(number))
+    outlines = views.outline_overlay(shown.plane(z), layer_colour(number)).through(_stack_of(shown))
     return views.with_ghosts(outlines, _is_dropped(shown, result))
+
+
+def _stack_of(shown: Shown) -> LabelSource:
+    result = shown.result
+    return result.corrected.labels if result.edits else result.segmentation.labels
 
 
 def _meaningful_colours(result: Result, view: views.View) -> Array | None:

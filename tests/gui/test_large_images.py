@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tifffile
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 
 from segapp.analysis import frame as frames
 from tests.gui.conftest import CTRL, written
@@ -94,6 +94,11 @@ def test_a_large_stack_is_corrected_and_shows_one_plane_throughout(user, tmp_pat
     user.menu("Export mask", tmp_path / "m.tif")
     mask = tifffile.imread(tmp_path / "m.tif")
     assert (mask[:, 150, 150].max(), mask.max()) == (0, 2)
+    user.drag((110, 190))
+    for side in user.canvas.sides:
+        row, column = side.section.project((12, 113, 193))
+        seen = side.grab().toImage().pixelColor(side.to_widget(QPointF(column, row)).toPoint())
+        assert seen.lightness() > 150
     bright = user.colour_at(280, 280)[0]
     user.window.viewer.z.slider.setValue(0)
     user.wait()

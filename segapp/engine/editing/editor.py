@@ -1,5 +1,6 @@
 """Turn gestures into edits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,10 +23,11 @@ from segapp.core.edits import (
     Voxel,
 )
 from segapp.core.labels import PackedLabels
+from segapp.core.section import Section
 from segapp.core.settings import TRAITS, Mode
 from segapp.engine.editing import local, selections
 from segapp.engine.editing.corrected import Corrected
-from segapp.engine.editing.selections import Selection, box_around, draw_path
+from segapp.engine.editing.selections import Selection, Stroke
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.pixels.runs import encode
 from segapp.engine.superpixels.nodes import describe
@@ -90,9 +92,14 @@ class Editor:
         return self._labels.at(*map(int, point)) if self._is_inside(point) else 0
 
     def _crossed(self, gesture: Gesture) -> Ints:
-        z, path = _path(gesture)
-        box = box_around(self._pipeline.volume, z, path, 0)
-        return np.setdiff1d(self._labels[box][draw_path(box, path, 0)], 0)
+        stroke = self._stroke(gesture)
+        box = stroke.box(0)
+        return np.setdiff1d(self._labels[box][stroke.draw(box, 0)], 0)
+
+    def _stroke(self, gesture: Gesture) -> Stroke:
+        """A drag stays in the plane in which it began."""
+        section = Section(gesture.axis, math.floor(gesture.points[0][gesture.axis]))
+        return Stroke(self._pipeline.volume, section, [section.project(p) for p in gesture.points])
 
     def _split(self, point: Voxel, leeway: float) -> Pins | None:
         pipeline, label = self._pipeline, self._label_at(point)
@@ -111,13 +118,14 @@ class Editor:
 
     def _split_along(self, gesture: Gesture) -> Pins | None:
         """A line that stops just short of the rim is carried on."""
-        crossed, points = self._crossed(gesture), _path(gesture)[1]
+        crossed, stroke = self._crossed(gesture), self._stroke(gesture)
         if not len(crossed):
             return None
         box = self._corrected.box(crossed)
         labels = self._labels[box]
         pins, count = np.full(labels.shape, UNTOUCHED, np.int32), 0
-        lines = [draw_path(box, path, 0) for path in (points, _lengthened(points))]
+        longer = replace(stroke, points=_lengthened(stroke.points))
+        lines = stroke.draw(box, 0), longer.draw(box, 0)
         for label in crossed.tolist():
             inside = labels == label
             least, whole = max(3, inside.sum() // 100), ndimage.label(inside)[1]
@@ -128,7 +136,10 @@ class Editor:
                 if is_part.sum() > whole:
                     parts = (np.cumsum(is_part) * is_part)[pieces]
                     nearest = ndimage.distance_transform_edt(
-                        parts == 0, return_distances=False, return_indices=True
+                        parts == 0,
+                        stroke.volume.spacing,
+                        return_distances=False,
+                        return_indices=True,
                     )
                     pins[inside] = count + parts[tuple(nearest)][inside]
                     count += is_part.sum()
@@ -147,11 +158,11 @@ class Editor:
         return None if other is None else self._fix(np.array([label, ids[other + 1]]), 1)
 
     def _add(self, point: Voxel) -> Pins | None:
-        objects, (z, y, x) = self._pipeline.objects, point
+        objects = self._pipeline.objects
         is_free = self._is_inside(point) and not self._label_at(point)
         if not (is_free and objects):
             return None
-        spot = selections.object_at(objects.pixels, self._labels, int(z), (y, x))
+        spot = selections.object_at(objects.pixels, self._labels, point)
         return self._lay_over(spot, target=0, pin=1)
 
     def _paint(self, gesture: Paint) -> Pins | None:
@@ -167,15 +178,17 @@ class Editor:
         return self._lay_over(selection, self._label_at(gesture.points[0]) if extends else 0, 1)
 
     def _select(self, gesture: Gesture, tool: str, radius: float) -> Selection | None:
-        z, path = _path(gesture)
+        stroke = self._stroke(gesture)
         if tool == "brush":
-            return selections.brush(self._pipeline, z, path, radius)
+            return selections.brush(stroke, radius)
         if tool == "snapping brush":
-            return selections.snapping_brush(self._pipeline, z, path, radius)
+            return selections.snapping_brush(self._pipeline, stroke, radius)
         if not self._is_inside(gesture.points[0]):
             return None
         if tool == "wand":
-            return selections.wand(self._pipeline, z, path[0], radius)
+            return selections.wand(
+                self._pipeline, replace(stroke, points=stroke.points[:1]), radius
+            )
         return self._patch_at(gesture.points[0])
 
     def _patch_at(self, point: Voxel) -> Selection | None:
@@ -228,11 +241,6 @@ def adopted(mask: Labels, mode: Mode, t: int) -> Edit:
     elif mask.min() == 0:  # classes count from 1 here, and from 0 in many other programs
         mask = mask + 1
     return Edit(mode, t, (0, 0, 0), PackedLabels.of(mask), by_hand=False)
-
-
-def _path(gesture: Gesture) -> tuple[int, list[Point]]:
-    """A drag stays in the plane in which it began."""
-    return int(gesture.points[0][0]), [(y, x) for _, y, x in gesture.points]
 
 
 def _filled(selection: Selection, pin: int) -> Pins:

@@ -1,5 +1,6 @@
 """Pixels that a gesture picks out, before anything is done with them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from segapp.core.arrays import Mask
-from segapp.core.boxes import Box
-from segapp.core.edits import Point
+from segapp.core.arrays import Floats, Ints, Mask
+from segapp.core.boxes import Box, Shape, box_at, shape_of
+from segapp.core.edits import Point, Voxel
 from segapp.core.labels import LabelSource
+from segapp.core.section import Section
 from segapp.core.volume import Volume
 from segapp.engine.editing.local import link_neighbours, local_superpixels
 from segapp.engine.evidence.objects.image import ObjectImage
@@ -23,75 +25,101 @@ class Selection:
     mask: Mask
 
 
-def box_around(
-    volume: Volume, z: int, points: Sequence[Point], reach: float, *, deep: bool = False
-) -> Box:
-    """The pixels within `reach` of some points in plane `z`.
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A path in one plane of a volume. Lengths are in steps along X, so a brush is truly round."""
 
-    If `deep`, the box holds a ball: `reach` is a length, which follows the spacing along each axis.
-    """
-    above, *beside = reach / np.array(volume.spacing) if deep else (0, reach, reach)
-    start = z - above, *(np.min(points, 0) - beside)
-    stop = z + above, *(np.max(points, 0) + beside)
-    limits = zip(np.floor(start), np.floor(stop) + 1, volume.shape, strict=True)
+    volume: Volume
+    section: Section
+    points: Sequence[Point]
+    """Rows and columns of the section."""
+
+    @property
+    def steps(self) -> tuple[float, float]:
+        return self.section.project(self.volume.spacing)
+
+    def box(self, reach: float) -> Box:
+        """The pixels of its plane that are within `reach` of it."""
+        corners = np.array([self.section.voxel(point) for point in self.points])
+        beside = self.section.lift(reach / self.steps[0], reach / self.steps[1], 0.0)
+        return _box_around(self.volume, corners, np.array(beside))
+
+    def draw(self, box: Box, radius: float) -> Mask:
+        """With round ends, in every plane of a box that is parallel to its own."""
+        rows, columns = self.section.project(box)
+        places = np.floor(self.points).astype(int) - (rows.start, columns.start)
+        shape = self.section.project(shape_of(box))
+        if self.steps == (1, 1) or not int(radius):
+            plane = _line(shape, places, int(radius))
+        else:
+            plane = _oblong_line(shape, places, int(radius) + 0.5, self.steps)
+        return np.broadcast_to(self.section.thicken(plane), shape_of(box))
+
+
+def _box_around(volume: Volume, voxels: Floats, reach: Floats) -> Box:
+    start, stop = np.floor(voxels.min(0) - reach), np.floor(voxels.max(0) + reach) + 1
+    limits = zip(start, stop, volume.shape, strict=True)
     return tuple(slice(int(np.clip(a, 0, n)), int(np.clip(b, 0, n))) for a, b, n in limits)
 
 
-def draw_path(box: Box, points: Sequence[Point], radius: float) -> Mask:
-    """A stroke with round ends, in every plane of a box."""
-    depth, height, width = (part.stop - part.start for part in box)
-    canvas = Image.new("L", (width, height))
-    draw = ImageDraw.Draw(canvas)
-    places = [(int(x // 1) - box[2].start, int(y // 1) - box[1].start) for y, x in points]
-    reach = int(radius)
-    draw.line(places * (2 if len(places) == 1 else 1), 1, 2 * reach + 1)
-    for place in places if reach else ():
-        draw.circle(place, reach, 1)
-    return np.broadcast_to(np.asarray(canvas).reshape(height, width) > 0, (depth, height, width))
+def _line(shape: Shape, places: Ints, reach: int) -> Mask:
+    canvas = Image.new("L", (shape[1], shape[0]))
+    draw, corners = ImageDraw.Draw(canvas), [(x, y) for y, x in places.tolist()]
+    draw.line(corners * (2 if len(corners) == 1 else 1), 1, 2 * reach + 1)
+    for corner in corners if reach else ():
+        draw.circle(corner, reach, 1)
+    return np.asarray(canvas).reshape(shape) > 0
 
 
-def brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
-    box = box_around(pipeline.volume, z, points, radius)
-    return Selection(box, draw_path(box, points, radius))
+def _oblong_line(shape: Shape, places: Ints, reach: float, steps: tuple[float, float]) -> Mask:
+    margin = np.ceil(reach / np.array(steps)).astype(int)  # the path may run just outside
+    middle = _line(tuple((shape + 2 * margin).tolist()), places + margin, 0)
+    is_near = (ndimage.distance_transform_edt(~middle, steps) <= reach) & middle.any()
+    return np.asarray(is_near[box_at(margin, shape)])
 
 
-def snapping_brush(pipeline: Pipeline, z: int, points: Sequence[Point], radius: float) -> Selection:
+def brush(stroke: Stroke, radius: float) -> Selection:
+    box = stroke.box(radius + 0.5)
+    return Selection(box, stroke.draw(box, radius))
+
+
+def snapping_brush(pipeline: Pipeline, stroke: Stroke, radius: float) -> Selection:
     """The superpixels that a stroke's middle crosses, or that it half covers."""
     size = pipeline.inputs.pixel_count / pipeline.n_segments
-    box = box_around(pipeline.volume, z, points, radius + 3 * np.sqrt(size))
+    box = stroke.box(radius + 3 * np.sqrt(size))
     superpixels = pipeline.superpixel_labels[box]
     if pipeline.objects and superpixels.size:  # its own omit the background
         superpixels = local_superpixels(pipeline, box, None, max(size, 9)).runs.paint()
     ids, nodes = np.unique(superpixels, return_inverse=True)
-    covered = np.bincount(nodes[draw_path(box, points, radius)], minlength=len(ids))
+    covered = np.bincount(nodes[stroke.draw(box, radius)], minlength=len(ids))
     is_chosen = 2 * covered > np.bincount(nodes.ravel())
-    is_chosen[nodes[draw_path(box, points, 0)]] = True
+    is_chosen[nodes[stroke.draw(box, 0)]] = True
     return Selection(box, (is_chosen & (ids > 0))[nodes])
 
 
-def wand(pipeline: Pipeline, z: int, origin: Point, radius: float) -> Selection:
+def wand(pipeline: Pipeline, click: Stroke, radius: float) -> Selection:
     """Where heat from a point has spread when, unhindered, it would have come `radius` pixels."""
     # The reach grows in steps, so that the graph mostly holds still during a drag.
     reach = 2 ** np.ceil(np.log2(max(2 * radius, 16)))
-    box = box_around(pipeline.volume, z, [origin], reach)
-    side = reach / 14
-    superpixels = local_superpixels(pipeline, box, None, side**2)
+    box, side, pixel_area = click.box(reach), reach / 14, math.prod(click.steps)
+    superpixels = local_superpixels(pipeline, box, None, side**2 / pixel_area)
     nodes = superpixels.runs.paint() - 1
-    seed = nodes[0, int(origin[0]) - box[1].start, int(origin[1]) - box[2].start]
+    seed = nodes[click.draw(box, 0)][0]
     heat = link_neighbours(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
     order = np.argsort(-heat, kind="stable")
     is_chosen = np.zeros(len(heat), bool)
-    is_chosen[order] = np.cumsum(superpixels.areas[order]) <= np.pi * radius**2
+    is_chosen[order] = np.cumsum(superpixels.areas[order]) * pixel_area <= np.pi * radius**2
     is_chosen &= heat > 0.15 * (heat @ heat) / heat.sum()
     is_chosen[seed] = True
     return Selection(box, is_chosen[nodes])
 
 
-def object_at(image: ObjectImage, labels: LabelSource, z: int, point: Point) -> Selection:
+def object_at(image: ObjectImage, labels: LabelSource, point: Voxel) -> Selection:
     """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
     diameter, spacing = image.diameter, image.signal.spacing
-    box = box_around(image.inputs.volume, z, [point], 1.5 * diameter, deep=True)
-    axes = zip(np.ogrid[box], (z, int(point[0]), int(point[1])), spacing, strict=True)
+    middle = np.array([(int(point[0]), *point[1:])])
+    box = _box_around(image.inputs.volume, middle, 1.5 * diameter / np.array(spacing))
+    axes = zip(np.ogrid[box], map(int, point), spacing, strict=True)
     distances = np.sqrt(sum(((grid - centre) * step) ** 2 for grid, centre, step in axes))
     values, is_free = image.smoothed_signal.values[box], labels[box] == 0
     distances[~is_free] = np.inf

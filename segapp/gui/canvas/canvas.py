@@ -1,188 +1,113 @@
-"""The image with its overlay: drawing, zooming and panning."""
+"""The XY view. The rest of the window speaks to it, and it answers for the views at its sides."""
 
-import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QKeyEvent,
-    QMouseEvent,
-    QNativeGestureEvent,
-    QPainter,
-    QPaintEvent,
-    QTransform,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 
+from segapp.core.boxes import Shape
 from segapp.core.edits import Outline
+from segapp.gui.canvas.camera import Camera
+from segapp.gui.canvas.pane import Pane, as_rect
 from segapp.gui.canvas.tool import Tool
-from segapp.gui.widgets import as_image, thin_pen
-from segapp.render.display import Pixels
+from segapp.gui.widgets import thin_pen
 from segapp.render.overlays import Overlay
 from segapp.render.scale_bar import scale_bar
-from segapp.workspace.analyst import Pictures
 from segapp.workspace.frame import Region
 
-_MOST_SAMPLES = 2_500_000  # of an overlay; a larger screen shows it enlarged, to stay fluid
-_CLOSEST = 64.0
 
+class Canvas(Pane):
+    """Points are in image coordinates. Its signals tell of the pointer in any of the views."""
 
-class Canvas(QWidget):
-    """Points are in image coordinates, in which pixel (0, 0) spans 0 to 1."""
-
-    pointed = Signal(object)
-    """The pixel under the pointer as (y, x), or None."""
     clicked = Signal(object, object)
-    """The pixel or None, and the keys that were held."""
+    """The pixel as (y, x) or None, and the keys that were held. Its plane is now on show."""
+    control_clicked = Signal()
+    """On what was last pointed at."""
+    sought = Signal(object)
+    """Emit a voxel (z, y, x) to go to its plane, pick what is there, and bring it into view."""
+    placed = Signal(object, bool)
+    """The crosshair is wanted at a voxel; and whether what was picked before stays so."""
+    overlays_set = Signal()
     moved = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(240, 160)
+        super().__init__(Camera(lambda: self._frames()[0].size()), axis=0)
         self.setAccessibleName("Image")
         self.setObjectName("canvas")
-        self.tool: Tool | None = None
         self.side_by_side = False
         self.pixel_size_um: float | None = None
-        self._shape = 1, 1
-        self.region: Region = range(1), range(1)
-        """What the overlays cover."""
         self.outlines: tuple[Outline, ...] = ()
-        self._pictures: Pictures = ()
         self._last_area = QRectF()
-        self._overlays: dict[str, Sequence[Overlay]] = {
-            "result": [],
-            "highlight": [],
-            "preview": [],
-        }
-        self._drawn: dict[str, tuple[object, list[Pixels]]] = {}
-        self.is_overlay_hidden = False
-        self._zoom: float | None = None  # None keeps the whole image in view
-        self._centre = QPointF()
-        self._grabbed: QPointF | None = None
-        self._pressed_at = QPointF()
-        self._space_held = self._using_tool = False
-
-    def set_pictures(self, pictures: Pictures) -> None:
-        """The first picture spans the image."""
-        rows, columns = pictures[0][0]
-        if (len(rows), len(columns)) != self._shape:
-            self._shape, self._zoom = (len(rows), len(columns)), None
-        self._pictures = pictures
-        self.update()
+        self.sides = Pane(self.camera, axis=1), Pane(self.camera, axis=2)
+        for side, name in zip(self.sides, ("XZ", "YZ"), strict=True):
+            side.setAccessibleName(name)
+            side.setFocusProxy(self)
+            side.pointed.connect(self.pointed)
+            side.picked.connect(self._take_click)
+        self.picked.connect(self._take_click)
+        self.sought.connect(self._seek)
 
     def set_overlays(self, slot: str, overlays: Sequence[Overlay]) -> None:
-        if overlays or self._overlays[slot]:
-            self._overlays[slot] = overlays
-            self._drawn.pop(slot, None)
-            self.update()
+        before = self.overlays[slot]
+        super().set_overlays(slot, overlays)
+        if self.overlays[slot] is not before:
+            self.overlays_set.emit()
 
     def toggle_overlay(self) -> None:
-        self.is_overlay_hidden = not self.is_overlay_hidden
-        self.update()
+        for pane in (*self.sides, self):
+            pane.is_overlay_hidden = not pane.is_overlay_hidden
+            pane.update()
 
     def set_tool(self, tool: Tool | None) -> None:
         if self.tool:
             self.tool.leave()
-        self.tool, self._using_tool = tool, False
-        self.setCursor(Qt.CursorShape.CrossCursor if tool else Qt.CursorShape.ArrowCursor)
-        self.update()
+        super().set_tool(tool)
+        for side in self.sides:
+            side.set_tool(tool)
 
     def fit(self) -> None:
-        self._zoom = None
-        self.update()
-
-    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
-        """Zoom, keeping the image still under a point of the widget."""
-        anchor = self.to_image(about or self._panes()[0].center())
-        centre, before = self.to_image(self._panes()[0].center()), self.zoom
-        self._zoom = min(max(before * factor, self._fitting_zoom() / 2), max(_CLOSEST, before))
-        self._centre = anchor + (centre - anchor) * (before / self._zoom)
-        self.update()
+        self.camera.fit()
 
     def reveal(self, point: QPointF) -> None:
         """Pan to a point, if it is out of view."""
         if not self.visible_area().contains(point):
-            self._centre = point
-            self.update()
-
-    @property
-    def zoom(self) -> float:
-        return self._zoom or self._fitting_zoom()
-
-    def visible_area(self) -> QRectF:
-        pane = self._panes()[0]
-        whole = QRectF(0, 0, self._shape[1], self._shape[0])
-        return self._transform(pane).inverted()[0].mapRect(pane).intersected(whole)
+            self._centre_on(point)
 
     def visible_region(self) -> Region:
-        area = self.visible_area().toAlignedRect()
-        rows = range(area.top(), min(area.bottom() + 1, self._shape[0]))
-        return rows, range(area.left(), min(area.right() + 1, self._shape[1]))
+        area, (_, height, width) = self.visible_area().toAlignedRect(), self.camera.shape
+        rows = range(area.top(), min(area.bottom() + 1, height))
+        return rows, range(area.left(), min(area.right() + 1, width))
 
-    def to_image(self, position: QPointF) -> QPointF:
-        pane = self._panes()[-1 if position.x() > self._panes()[0].right() else 0]
-        return self._transform(pane).inverted()[0].map(position)
+    def _seek(self, voxel: Shape) -> None:
+        self.placed.emit(voxel, False)
+        self.reveal(QPointF(voxel[2] + 0.5, voxel[1] + 0.5))
 
-    def to_widget(self, point: QPointF) -> QPointF:
-        return self._transform(self._panes()[-1]).map(point)
+    def _take_click(self, voxel: Shape | None, keys: Qt.KeyboardModifier) -> None:
+        if keys & Qt.KeyboardModifier.ControlModifier:
+            self.pointed.emit(voxel)
+            self.control_clicked.emit()
+            return
+        if voxel:
+            adds = self.tool is None and bool(keys & Qt.KeyboardModifier.ShiftModifier)
+            self.placed.emit(voxel, adds)
+        self.clicked.emit(voxel and voxel[1:], keys)
 
-    def _panes(self) -> list[QRectF]:
+    def _frames(self) -> list[QRectF]:
         width = (self.width() - 4) // 2 if self.side_by_side else self.width()
         lefts = [0, width + 4] if self.side_by_side else [0]
         return [QRectF(left, 0, width, self.height()) for left in lefts]
 
-    def _fitting_zoom(self) -> float:
-        pane = self._panes()[0]
-        return min(pane.height() / self._shape[0], pane.width() / self._shape[1])
-
-    def _transform(self, pane: QRectF) -> QTransform:
-        centre = self._centre if self._zoom else QPointF(self._shape[1], self._shape[0]) / 2
-        shift = pane.center() - centre * self.zoom
-        return QTransform(self.zoom, 0, 0, self.zoom, shift.x(), shift.y())
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.palette().base())
-            area = self.visible_area()
-            if not self._pictures or area.isEmpty():
-                return
-            for pane in self._panes():
-                painter.resetTransform()
-                painter.setClipRect(pane)
-                painter.setTransform(self._transform(pane))
-                self._paint_pictures(painter, area)
-            covered = area.intersected(_as_rect(self.region))
-            for slot in () if self.is_overlay_hidden or covered.isEmpty() else self._overlays:
-                for pixels in self._draw(slot, covered):
-                    painter.drawImage(covered, as_image(pixels))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_outlines(painter)
-            if self.tool:
-                self.tool.paint(painter)
-            painter.resetTransform()
-            self._paint_scale_bar(painter, self._transform(pane).mapRect(area))
-        if area != self._last_area:
+        super().paintEvent(event)
+        if self._pictures and (area := self.visible_area()) != self._last_area:
             self._last_area = area
             self.moved.emit()
 
-    def _paint_pictures(self, painter: QPainter, area: QRectF) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.zoom < 2)
-        for region, pixels in self._pictures:
-            whole = _as_rect(region)
-            target = area.intersected(whole)
-            to_pixels = QTransform.fromScale(
-                pixels.shape[1] / whole.width(), pixels.shape[0] / whole.height()
-            )
-            source = to_pixels.mapRect(target.translated(-whole.topLeft()))
-            if not target.isEmpty():
-                painter.drawImage(target, as_image(pixels, opaque=True), source)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    def _annotate(self, painter: QPainter, shown: QRectF) -> None:
+        painter.setTransform(self._transform(self._frames()[-1]))
+        self._paint_outlines(painter)
+        painter.resetTransform()
+        self._paint_scale_bar(painter, shown)
 
     def _paint_outlines(self, painter: QPainter) -> None:
         for outline in self.outlines:
@@ -190,23 +115,12 @@ class Canvas(QWidget):
             painter.drawPolygon([QPointF(x, y) for y, x in outline.points])
         if len(self._pictures) > 1:
             painter.setPen(thin_pen("#ffd400"))
-            painter.drawRect(_as_rect(self.region))
-
-    def _draw(self, slot: str, area: QRectF) -> list[Pixels]:
-        density = self.zoom * self.devicePixelRatioF()
-        density = min(density, math.sqrt(_MOST_SAMPLES / (area.width() * area.height())))
-        area = area.translated(-_as_rect(self.region).topLeft())
-        key = area.getRect(), density
-        if slot not in self._drawn or self._drawn[slot][0] != key:
-            grids = []
-            for start, length in (area.top(), area.height()), (area.left(), area.width()):
-                count = max(1, round(length * density))
-                grids.append(start + (np.arange(count) + 0.5) * (length / count))
-            self._drawn[slot] = key, [overlay.draw(*grids) for overlay in self._overlays[slot]]
-        return self._drawn[slot][1]
+            painter.drawRect(as_rect(self.region))
 
     def _paint_scale_bar(self, painter: QPainter, shown: QRectF) -> None:
-        length, text = scale_bar(130 / self.zoom, self.pixel_size_um)
+        length, text = scale_bar(
+            min(130, max(40, shown.width() / 3)) / self.zoom, self.pixel_size_um
+        )
         bar = QRectF(shown.left() + 14, shown.bottom() - 16, length * self.zoom, 3)
         spare = max(0.0, painter.fontMetrics().horizontalAdvance(text) - bar.width())
         plate = bar.adjusted(-6, -painter.fontMetrics().height() - 3, 6 + spare, 6)
@@ -215,65 +129,14 @@ class Canvas(QWidget):
         painter.setPen(Qt.GlobalColor.white)
         painter.drawText(bar.topLeft() - QPointF(0, 5), text)
 
-    def _pixel_at(self, position: QPointF) -> tuple[int, int] | None:
-        point = self.to_image(position)
-        y, x = math.floor(point.y()), math.floor(point.x())
-        return (y, x) if 0 <= y < self._shape[0] and 0 <= x < self._shape[1] else None
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
-        is_plain = (
-            not self._space_held and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        )
-        if self.tool and event.button() == Qt.MouseButton.LeftButton and is_plain:
-            self._using_tool = True
-            self.tool.press(self.to_image(event.position()), event.modifiers())
-            self.update()
-        else:
-            self._grabbed = event.position()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grabbed is not None:
-            centre = self.to_image(self._panes()[0].center())
-            self._zoom = self.zoom
-            self._centre = centre - (event.position() - self._grabbed) / self._zoom
-            self._grabbed = event.position()
-            self.update()
-        elif self.tool:
-            respond = self.tool.drag if self._using_tool else self.tool.hover
-            respond(self.to_image(event.position()))
-            self.update()
-        self.pointed.emit(self._pixel_at(event.position()))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        stayed = (event.position() - self._pressed_at).manhattanLength() < 4
-        if self.tool and self._using_tool:
-            self.tool.release(self.to_image(event.position()), was_click=stayed)
-            self.update()
-        elif stayed and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(self._pixel_at(event.position()), event.modifiers())
-        self._grabbed, self._using_tool = None, False
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())
-
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QNativeGestureEvent):
-            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-                self.zoom_by(1 + event.value(), event.position())
-        elif isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
             if not event.isAutoRepeat():
-                self._space_held = event.type() != QEvent.Type.KeyRelease
+                self._hold_space(event.type() != QEvent.Type.KeyRelease)
         elif event.type() == QEvent.Type.FocusOut:
-            self._space_held = False
-        elif event.type() == QEvent.Type.Leave:
-            self.pointed.emit(None)
-            if self.tool:
-                self.tool.leave()
-                self.update()
+            self._hold_space(False)
         return super().event(event)
 
-
-def _as_rect(region: Region) -> QRectF:
-    rows, columns = region
-    return QRectF(columns.start, rows.start, len(columns), len(rows))
+    def _hold_space(self, is_held: bool) -> None:
+        for pane in (*self.sides, self):
+            pane.is_space_held = is_held

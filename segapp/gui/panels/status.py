@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
+from segapp.core.boxes import Shape
 from segapp.core.errors import SegappError
 from segapp.gui.log import log_path
 from segapp.gui.widgets import button, label, row, sign_button
@@ -88,7 +89,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._pixel: tuple[int, int] | None = None
+        self._voxel: Shape | None = None
         self.summary, self.pointer, self.activity = label(), label(faint=True), label()
         self.pointer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._progress = QProgressBar(textVisible=False)
@@ -106,11 +107,15 @@ class StatusBar(QStatusBar):
         workspace.outcome_changed.connect(self._show_summary)
         self._show_activity()
 
-    def show_pointer(self, pixel: tuple[int, int] | None) -> None:
-        self._pixel = pixel
-        frame, outcome, z = self._workspace.frame, self._workspace.outcome, self._workspace.z
-        text = f"    x {pixel[1]}, y {pixel[0]}" if pixel else ""
-        if frame and (local := frame.local(pixel)):
+    def show_pointer(self, voxel: Shape | None) -> None:
+        self._voxel = voxel
+        frame, outcome = self._workspace.frame, self._workspace.outcome
+        if not (voxel and frame and voxel[0] < frame.volume.shape[0]):
+            self.pointer.clear()
+            return
+        z, y, x = voxel
+        text = f"    x {x}, y {y}" + (f", z {z}" if frame.volume.shape[0] > 1 else "")
+        if local := frame.local((y, x)):
             text += " · value " + ", ".join(
                 f"{float(v):.6g}" for v in frame.volume.data[z][local][:8]
             )
@@ -121,7 +126,7 @@ class StatusBar(QStatusBar):
     def _show_summary(self) -> None:
         outcome = self._workspace.outcome
         self.summary.setText(outcome.summary if outcome else "")
-        self.show_pointer(self._pixel if outcome else None)
+        self.show_pointer(self._voxel if outcome else None)
 
     def _foremost(self) -> Runner | None:
         return next((runner for runner in self._workspace.runners if runner.activity), None)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QSpinBox
 
+from segapp.core.boxes import Shape
 from segapp.gui.plots.details import Detail
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import MARK
@@ -52,10 +53,10 @@ class Tab(Detail):
             offsets = (self.data.points - (point.x(), point.y())) / pixel
             self._mark(int((offsets**2).sum(1).argmin()) + 1)
 
-    def _mark_pixel(self, pixel: tuple[int, int] | None) -> None:
+    def _mark_pixel(self, voxel: Shape | None) -> None:
         if self.data and self.workspace.frame and self.isVisible() and self._is_current():
-            local = self.workspace.frame.local(pixel)
-            self._mark(int(self.data.superpixels[self.workspace.z][local]) if local else 0)
+            local = self.workspace.frame.local((voxel[1], voxel[2])) if voxel else None
+            self._mark(int(self.data.superpixels[voxel[0]][local]) if voxel and local else 0)
 
     def _is_current(self) -> bool:
         frame = self.workspace.frame
@@ -64,7 +65,6 @@ class Tab(Detail):
     def _mark(self, superpixel: int) -> None:
         if self.data and self._is_current():
             self.ring.setData(pos=self.data.points[max(superpixel - 1, 0) : superpixel])
-            plane = self.data.superpixels[self.workspace.z]
-            self.canvas.set_overlays(
-                "highlight", [highlight_overlay(plane, [superpixel])] if superpixel else []
-            )
+            stack = self.data.superpixels
+            overlay = highlight_overlay(stack[self.workspace.z], [superpixel]).through(stack)
+            self.canvas.set_overlays("highlight", [overlay] if superpixel else [])

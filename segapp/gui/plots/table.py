@@ -10,7 +10,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
-    QPointF,
     QSignalBlocker,
     Qt,
 )
@@ -23,6 +22,7 @@ from segapp.gui.theme import ACCENT
 from segapp.gui.widgets import column, holder, row
 from segapp.render.views import highlight_overlay
 from segapp.workspace.outcome import Outcome
+from segapp.workspace.picking import have_same_labels, voxel_in
 from segapp.workspace.plots import TableData, numeric_columns, table_data
 
 Index = QModelIndex | QPersistentModelIndex
@@ -90,6 +90,7 @@ class Tab(Detail):
 
     def build(self) -> None:
         self.data: TableData | None = None
+        self._is_following_click = False
         self.model, self.view = _Model(), QTableView(sortingEnabled=True)
         self.view.setAccessibleName("Measurements")
         self.view.setModel(self.model)
@@ -128,7 +129,7 @@ class Tab(Detail):
         return partial(table_data, outcome, self._columns_in_view(), others)
 
     def present(self, data: TableData) -> None:
-        is_other_result = self.data is None or data.result is not self.data.result
+        is_other_result = self.data is None or not have_same_labels(data.result, self.data.result)
         self.data, is_new = data, data.names != self.model.names
         scroll = self.view.verticalScrollBar().value()
         self.model.show_columns(data.names, data.columns)
@@ -180,16 +181,18 @@ class Tab(Detail):
         if local and self.data and self.isVisible() and self._is_current():
             labels = self.data.columns["label"][self.model.order]
             rows = np.flatnonzero(labels == self.data.labels[self.workspace.z][local])
+            self._is_following_click = True
             self.view.setCurrentIndex(self.model.index(int(rows[0]), 0) if len(rows) else _ROOT)
+            self._is_following_click = False
 
     def _show_on_image(self, current: QModelIndex) -> None:
         if not (current.isValid() and self.data and self.workspace.frame and self._is_current()):
             self.canvas.set_overlays("highlight", [])
             return
         label = int(self.data.columns["label"][self.model.order[current.row()]])
-        _, y, x = self.data.centres[label] + (0, *self.workspace.frame.corner)
-        self.canvas.set_overlays(
-            "highlight", [highlight_overlay(self.data.labels[self.workspace.z], [label])]
-        )
-        if self.workspace.settings.traits.are_instances:
-            self.canvas.reveal(QPointF(x, y))
+        stack, (top, left) = self.data.labels, self.workspace.frame.corner
+        if self.workspace.settings.traits.are_instances and not self._is_following_click:
+            z, y, x = voxel_in(stack, label, self.data.centres[label])
+            self.canvas.sought.emit((z, y + top, x + left))
+        overlay = highlight_overlay(stack[self.workspace.z], [label]).through(stack)
+        self.canvas.set_overlays("highlight", [overlay])

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QToolBar
 
+from segapp.core.boxes import Shape
 from segapp.core.edits import Delete
 from segapp.core.settings import TRAITS, Mode
 from segapp.gui.canvas.canvas import Canvas
@@ -114,7 +114,7 @@ class ToolBox(QToolBar):
         super().__init__("Tools", movable=False)
         self._workspace, self._corrections, self._canvas = workspace, corrections, canvas
         self._actions = actions
-        self._pixel: tuple[int, int] | None = None
+        self._voxel: Shape | None = None
         self.toggleViewAction().setVisible(False)
         self.setStyleSheet(
             "QToolButton {min-width: 72px; padding: 3px}"
@@ -141,7 +141,7 @@ class ToolBox(QToolBar):
                 self.addWidget(self.size_box)
         corrections.previewed.connect(partial(canvas.set_overlays, "preview"))
         canvas.pointed.connect(self._note_pointer)
-        canvas.clicked.connect(self._delete_on_control_click)
+        canvas.control_clicked.connect(self.delete_pointed)
         workspace.project_changed.connect(self._follow_mode)
 
     def _command(self, tool: ToolChoice) -> Command:
@@ -161,9 +161,9 @@ class ToolBox(QToolBar):
         )
 
     def delete_pointed(self) -> None:
-        if self._pixel and self._workspace.settings.traits.are_instances:
-            y, x = self._pixel
-            self._corrections.make(Delete(((self._workspace.z + 0.5, y + 0.5, x + 0.5),)))
+        if self._voxel and self._workspace.settings.traits.are_instances:
+            z, y, x = self._voxel
+            self._corrections.make(Delete(((z + 0.5, y + 0.5, x + 0.5),)))
 
     def scale_brush(self, factor: float) -> None:
         size = self.size_box.value()
@@ -173,22 +173,15 @@ class ToolBox(QToolBar):
 
     def _resize_brush(self, width: int) -> None:
         self._corrections.radius = width // 2
-        self._canvas.update()
+        self._canvas.camera.changed.emit()
 
     def _choose(self, tool: ToolChoice) -> None:
         self._chosen = tool
         self._canvas.set_tool(tool.kind(self._workspace, self._corrections) if tool.kind else None)
         self._canvas.setFocus()
 
-    def _note_pointer(self, pixel: tuple[int, int] | None) -> None:
-        self._pixel = pixel
-
-    def _delete_on_control_click(
-        self, pixel: tuple[int, int] | None, keys: Qt.KeyboardModifier
-    ) -> None:
-        if keys & Qt.KeyboardModifier.ControlModifier:
-            self._pixel = pixel
-            self.delete_pointed()
+    def _note_pointer(self, voxel: Shape | None) -> None:
+        self._voxel = voxel
 
     def _follow_mode(self) -> None:
         if not self._suits(self._chosen):

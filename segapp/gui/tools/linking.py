@@ -4,7 +4,7 @@ from PySide6.QtGui import QPainter
 
 from segapp.core.edits import Point
 from segapp.core.links import LinkKind, Sighting
-from segapp.gui.tools.path import PathTool, as_qt
+from segapp.gui.tools.path import PathTool
 from segapp.gui.widgets import thin_pen
 
 
@@ -34,9 +34,10 @@ class Linking(PathTool):
         workspace.informed.emit(self.prompts[len(self._sightings) - 1])
 
     def paint(self, painter: QPainter) -> None:
+        points = self.keep_round(painter, [self.section.project(s.point) for s in self._sightings])
         radius = 7 / painter.transform().m11()
         painter.setPen(thin_pen("white"))
-        for point in as_qt([sighting.point[1:] for sighting in self._sightings]):
+        for point in points:
             painter.drawEllipse(point, radius, radius)
 
 

@@ -12,12 +12,12 @@ from segapp.gui.widgets import thin_pen
 class Diameter(PathTool):
     def finish(self, path: list[Point]) -> None:
         if len(path) > 1:
-            self.workspace.change(diameter=max(2, round(math.dist(path[0], path[-1]), 1)))
+            self.workspace.change(diameter=max(2, round(self.distance(path[0], path[-1]), 1)))
 
     def paint(self, painter: QPainter) -> None:
         if self.path:
-            start, end = as_qt([self.path[0], self.path[-1]])
-            radius = math.dist(self.path[0], self.path[-1]) / 2
+            start, end = self.keep_round(painter, [self.path[0], self.path[-1]])
+            radius = self.distance(self.path[0], self.path[-1]) / 2
             painter.setPen(thin_pen("white"))
             painter.drawLine(start, end)
             painter.drawEllipse((start + end) / 2, radius, radius)
@@ -26,7 +26,7 @@ class Diameter(PathTool):
 class Include(PathTool):
     """A straight drag spans a rectangle, and a curved one is a lasso."""
 
-    include = True
+    include = needs_xy = True
 
     def finish(self, path: list[Point]) -> None:
         if len(path) > 1:

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from segapp.core import edits
-from segapp.core.edits import Gesture, Point
-from segapp.gui.tools.path import PathTool, as_point, as_qt
+from segapp.core.edits import Gesture, Point, Voxel
+from segapp.gui.tools.path import PathTool, as_point
 from segapp.gui.widgets import thin_pen
 
 
@@ -26,7 +26,7 @@ class Split(PreviewingTool):
     otherwise = "To split, click inside an object, or draw a line right across it."
 
     def gesture(self, path: list[Point]) -> Gesture:
-        return edits.Split(self.voxels(path))
+        return edits.Split(self.voxels(path), axis=self.section.axis)
 
 
 class Finer(PreviewingTool):
@@ -50,7 +50,7 @@ class Add(PreviewingTool):
 
 class Delete(PreviewingTool):
     def gesture(self, path: list[Point]) -> Gesture:
-        return edits.Delete(self.voxels(path))
+        return edits.Delete(self.voxels(path), axis=self.section.axis)
 
 
 class Assign(PreviewingTool):
@@ -63,29 +63,32 @@ class Assign(PreviewingTool):
 
 
 class Join(PreviewingTool):
-    """Two clicks, or one drag."""
+    """Two clicks, in any views and planes of a frame, or one drag."""
 
     otherwise = "To join, click two objects, or drag across several."
-    _first: Point | None = None
+    _clicked: tuple[object, Voxel] | None = None
+
+    @property
+    def _first(self) -> tuple[Voxel, ...]:
+        """The click that waits for a second one, if it was made in this frame."""
+        frame, clicked = self.workspace.frame, self._clicked
+        return (clicked[1],) if frame and clicked and clicked[0] is frame.whole else ()
 
     def gesture(self, path: list[Point]) -> Gesture:
-        points = [self._first, *path] if self._first and len(path) == 1 else path
-        return edits.Join(self.voxels(points), is_path=len(path) > 1)
+        if len(path) == 1:
+            return edits.Join(self._first + self.voxels(path))
+        return edits.Join(self.voxels(path), is_path=True, axis=self.section.axis)
 
     def finish(self, path: list[Point]) -> None:
-        if len(path) == 1 and self._first is None:
-            self._first = path[0]
+        if len(path) == 1 and not self._first and self.workspace.frame:
+            self._clicked = self.workspace.frame.whole, self.voxels(path)[0]
         else:
             super().finish(path)
-            self._first = None
-
-    def leave(self) -> None:
-        super().leave()
-        self._first = None
+            self._clicked = None
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
-        if self._first:
+        for centre in self.keep_round(painter, [self.section.project(v) for v in self._first]):
             radius = 5 / painter.transform().m11()
             painter.setPen(thin_pen("white"))
-            painter.drawEllipse(as_qt([self._first])[0], radius, radius)
+            painter.drawEllipse(centre, radius, radius)

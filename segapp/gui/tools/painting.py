@@ -1,13 +1,12 @@
 """Tools that pick out pixels, and then paint, erase or assign them."""
 
-import math
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from segapp.core.edits import Paint, Point
-from segapp.gui.tools.path import PathTool, as_qt
+from segapp.gui.tools.path import PathTool, as_point, as_qt
 from segapp.gui.widgets import thin_pen
 
 
@@ -22,6 +21,7 @@ class Painting(PathTool):
             radius=self.corrections.radius,
             class_id=self.corrections.class_id,
             erases=self.erases or self.with_alt,
+            axis=self.section.axis,
         )
 
     def finish(self, path: list[Point]) -> None:
@@ -29,14 +29,14 @@ class Painting(PathTool):
 
 
 class Brush(Painting):
-    _pointer: QPointF | None = None
+    _pointer: Point | None = None
 
     def hover(self, point: QPointF) -> None:
-        self._pointer = point
+        self._pointer = as_point(point)
 
     def drag(self, point: QPointF) -> None:
         super().drag(point)
-        self._pointer = point
+        self._pointer = as_point(point)
 
     def leave(self) -> None:
         super().leave()
@@ -50,10 +50,13 @@ class Brush(Painting):
         painter.setPen(
             QPen(colour, 2 * radius, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
         )
-        painter.drawPolyline(as_qt(self.path))
-        if self._pointer is not None:
+        points = self.keep_round(
+            painter, [*self.path, self._pointer] if self._pointer else self.path
+        )
+        painter.drawPolyline(points[: len(self.path)])
+        if self._pointer:
             painter.setPen(thin_pen("white"))
-            painter.drawEllipse(self._pointer, radius, radius)
+            painter.drawEllipse(points[-1], radius, radius)
 
 
 class Eraser(Brush):
@@ -71,7 +74,7 @@ class SnappingBrush(Brush):
 
 class Wand(Painting):
     def gesture(self, path: list[Point]) -> Paint:
-        reach = max(math.dist(path[0], path[-1]), 3)
+        reach = max(self.distance(path[0], path[-1]), 3)
         return replace(super().gesture(path[:1]), tool="wand", radius=reach)
 
     def drag(self, point: QPointF) -> None:

@@ -1,5 +1,7 @@
 """What all tools share: they gather the pointer's path, and draw it."""
 
+import math
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
@@ -33,8 +35,20 @@ class PathTool(Tool):
         raise NotImplementedError
 
     def voxels(self, path: list[Point]) -> tuple[Voxel, ...]:
-        """In the plane on show."""
-        return tuple((self.workspace.z + 0.5, y, x) for y, x in path)
+        """In the plane that the pointer is in."""
+        return tuple(map(self.section.voxel, path))
+
+    def distance(self, first: Point, second: Point) -> float:
+        """In true proportions."""
+        return math.dist(self._stretched(first), self._stretched(second))
+
+    def keep_round(self, painter: QPainter, path: list[Point]) -> list[QPointF]:
+        """Make a painter's circles truly round, and give a path as it then has to be drawn."""
+        painter.scale(1 / self.steps[1], 1 / self.steps[0])
+        return as_qt([self._stretched(point) for point in path])
+
+    def _stretched(self, point: Point) -> Point:
+        return point[0] * self.steps[0], point[1] * self.steps[1]
 
     def leave(self) -> None:
         self.corrections.preview(None)
