@@ -15,6 +15,9 @@ Look = Literal["channels", "colour", "stain"]
 _STRAY_LIGHT = 0.08  # of white; it keeps the logarithm from magnifying noise in the darkest parts
 _KNEE = 3.0
 _LIMITS = -1.0, 50.0
+# In shares of the range, by trial on real nuclei that were dimmed at random by up to 250 times.
+_LIFT, _FAINT = 0.1, 0.03
+_QUIET = 0.005, 0.01  # the noise up to which the lift is whole, and from which there is none
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Presentation:
     white: float = 1.0
     """Of a stain."""
     is_inverted: bool = False
+    lift: float = 0.0
+    """What is added to faint signal on a dark field."""
 
     @property
     def polarity(self) -> str:
@@ -47,6 +52,25 @@ def as_channels(volume: Volume, main: tuple[int, ...], second: int | None = None
 
     extra = None if second is None else (second, range_of(second))
     return Presentation("channels", main, tuple(map(range_of, main)), extra)
+
+
+def with_lift(volume: Volume, way: Presentation) -> Presentation:
+    """A nucleus of a hundredth of its neighbours' brightness may still be well over the noise.
+
+    The network overlooks it unless it is lifted, which a quiet and even field allows.
+    """
+    if volume.shape[0] > 1:
+        return way
+    (found,) = way.ranges
+    some = volume.data[0, ::8, ::8, way.main[0]]
+    some = some if volume.area is None else some[volume.area[::8, ::8]]
+    span = found.high - found.low
+    if np.count_nonzero(some < found.low + _FAINT * span) <= 0.1 * some.size:
+        return way
+    # In 8 bits such a nucleus is lost anyway, and only the halos of the rest would be lifted.
+    if span < 256 * np.diff(np.unique(some[np.isfinite(some)]).astype(float)).min(initial=np.inf):
+        return way
+    return replace(way, lift=float(np.interp(found.noise / span, _QUIET, (_LIFT, 0))))
 
 
 def as_colour(volume: Volume, look: Look) -> Presentation:
@@ -89,6 +113,8 @@ def linear_inputs(data: Array, presentation: Presentation) -> Floats:
             planes = _main_and_differences(data, presentation)
         if presentation.is_inverted:
             planes = [1 - planes[0], *(-plane for plane in planes[1:])]
+        elif presentation.lift:
+            planes[0] += np.float32(presentation.lift) * np.tanh(planes[0] / np.float32(_FAINT))
         if presentation.second:
             channel, found = presentation.second
             planes += [np.zeros_like(planes[0])] * 2 + [_scaled(data[..., channel], found)]

@@ -14,6 +14,7 @@ from segapp.engine.evidence.objects.network.inputs import (
     as_colour,
     is_lit,
     linear_inputs,
+    with_lift,
 )
 from segapp.engine.pixels.features import is_grey
 from segapp.engine.pixels.robust import robust_range
@@ -36,11 +37,11 @@ def presentations(
             return (as_colour(volume, "stain" if subject == "nuclei" else "colour"),)
         else:
             channels = _colours_in_use(volume)
-    if len(channels) == 1 or subject == "particles":
-        return (as_channels(volume, channels),)
     named = [c for c in channels if NUCLEAR_NAME.search(volume.channel_names[c])]
     if subject == "nuclei":
-        return tuple(as_channels(volume, (channel,)) for channel in named[:1] or channels)
+        return tuple(with_lift(volume, as_channels(volume, (c,))) for c in named[:1] or channels)
+    if len(channels) == 1 or subject == "particles":
+        return (as_channels(volume, channels),)
     # Of two channels it does not matter which is the nuclear one.
     nuclear = named[0] if named else _BLUE if volume.is_rgb and _BLUE in channels else None
     if nuclear is None and len(channels) == 2:
