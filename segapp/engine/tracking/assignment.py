@@ -23,6 +23,16 @@ class Links:
     def __getitem__(self, chosen: Mask | Ints) -> "Links":
         return Links(self.firsts[chosen], self.seconds[chosen], self.odds[chosen])
 
+    def joined(self, other: "Links") -> "Links":
+        """A pair that is in both keeps its better odds."""
+        firsts, seconds = (
+            np.append(self.firsts, other.firsts),
+            np.append(self.seconds, other.seconds),
+        )
+        both = Links(firsts, seconds, np.append(self.odds, other.odds))
+        both = both[np.argsort(-both.odds, kind="stable")]
+        return both[np.unique((both.firsts << 32) + both.seconds, return_index=True)[1]]
+
     def odds_of(self, firsts: Ints, seconds: Ints) -> Floats:
         """0 for a pair that is no link here."""
         if not len(self.odds):

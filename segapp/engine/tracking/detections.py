@@ -52,7 +52,7 @@ class Nodes:
         rows = np.flatnonzero(sizes > 0)
         counts = [len(part.sizes) for part in parts]
         times = np.repeat(np.arange(len(parts)), counts)[rows]
-        steps, sizes = np.array(spacing[-ndim:], float), sizes[rows]
+        steps, sizes = np.array(spacing[-ndim:], float), sizes[rows].astype(float)
         brightness = np.nan_to_num(np.concatenate([part.signal for part in parts])[rows] / sizes)
         # What is no brighter than its background still needs a logarithm.
         least = 0.01 * np.median(brightness[brightness > 0]) if (brightness > 0).any() else 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints, Mask
+from segapp.core.arrays import Floats, Ints
 from segapp.engine.tracking.assignment import Links
 from segapp.engine.tracking.clumps import apartness, find_clumps
 from segapp.engine.tracking.detections import squares
@@ -16,6 +16,7 @@ from segapp.engine.tracking.paths import Paths
 # These were set by trial on the films of tests/benchmarks/tracks.py.
 _DIVIDES = 0.01  # the chance for each object and frame, before its looks are known
 _SEPARATION, _SEPARATION_SPREAD = 1.25, 0.45  # in the mother's usual diameters; of its logarithm
+_CONDENSING = 0.08, 0.33  # changes of log brightness and size that say nothing, and all
 _SHORTEST_CYCLE = 5  # frames
 _MOST_SPAN = 3
 
@@ -37,8 +38,8 @@ def find_divisions(
     held_out[chosen.firsts] = held_in[chosen.seconds] = chosen.odds
     mothers, ones, others = _triples(odds, paths, ends, starts, held_in)
     own = _odds_of(odds, paths, mothers, ones, others)
-    is_possible = own > np.maximum(held_out[mothers], 0) / 2
-    mothers, ones, others, own = (a[is_possible] for a in (mothers, ones, others, own))
+    rows = np.flatnonzero(own > held_out[mothers] / 2)
+    mothers, ones, others, own = mothers[rows], ones[rows], others[rows], own[rows]
 
     # A node that loses its partner to the family may find a free one, or another that lost its own.
     spare_out, spare_in = np.zeros(count), np.zeros(count)
@@ -96,9 +97,9 @@ def _odds_of(odds: Odds, paths: Paths, mothers: Ints, ones: Ints, others: Ints) 
     places, sizes, signal, ndim = nodes.places, nodes.log_sizes, nodes.log_signal, nodes.ndim
     spans = np.maximum(nodes.times[ones], nodes.times[others]) - nodes.times[mothers]
     past = [mothers]
-    for _ in range(5):
+    for _ in range(9):
         past.append(paths.back(past[-1]))
-    diameters = np.maximum(np.median(nodes.diameters[past], axis=0), 0.8 * nodes.diameter)
+    diameters = np.maximum(np.median(nodes.diameters[past[:6]], axis=0), 0.8 * nodes.diameter)
 
     middles = (places[ones] + places[others]) / 2
     between = odds.of_moves(middles - places[mothers], spans, (0.2 * diameters) ** 2)
@@ -132,22 +133,32 @@ def _story(odds: Odds, paths: Paths, past: list[Ints], ones: Ints, others: Ints)
     daughters = (brightness[ones] + brightness[others]) / 2
     brightest = np.max([brightness[mothers], brightness[past[1]], daughters], axis=0)
     least = np.min([sizes[mothers], sizes[past[1]], np.logaddexp(sizes[ones], sizes[others])], 0)
-    brightened = brightest - np.median(brightness[past[1:]], axis=0)
-    shrunk = np.median(sizes[past[1:]], axis=0) - least
-    condensed = ((brightened + np.minimum(shrunk, brightened + 0.2)) / 2 - 0.08).clip(
-        0, 0.25
-    ) / 0.25
+    condensed = np.zeros(len(mothers))
+    for earlier in past[1:6], past[5:]:  # metaphase may last
+        brightened = brightest - np.median(brightness[earlier], axis=0)
+        shrunk = np.minimum(np.median(sizes[earlier], axis=0) - least, brightened + 0.2)
+        condensed = np.maximum(condensed, np.interp((brightened + shrunk) / 2, _CONDENSING, (0, 1)))
+
+    # Daughters leave a metaphase plate by its faces.
+    line, spreads = nodes.places[ones] - nodes.places[others], nodes.spreads(mothers)[:, -2:, -2:]
+    along = np.einsum("ni,nij,nj->n", line[:, -2:], spreads, line[:, -2:])
+    across = np.trace(spreads, axis1=1, axis2=2) * squares(line[:, -2:]) - along
+    facing = np.log((across + 1e-9) / (along + 1e-9)).clip(-0.5, 1.5)
 
     # Two masks that fill the place of one are a clump that was parted, unless they then separate.
     later = paths.forth(paths.forth(ones)), paths.forth(paths.forth(others))
     touching = ((1.5 - apartness(nodes, ones, others)) / 0.3).clip(0, 1)
     staying = ((1.7 - apartness(nodes, *later)) / 0.4).clip(0, 1)
-    story = 3.5 * condensed - touching * (1 - condensed) * (4 + 5 * staying)
+    usual = np.bincount(nodes.times, sizes) / np.bincount(nodes.times).clip(1)
+    smaller = np.minimum(sizes[ones], sizes[others]) - usual[nodes.times[mothers]]
+    full_grown = np.interp(smaller, (-0.5, -0.2), (0, 1))
+    parted = touching * (1 - condensed) * (4 + 5 * staying + 10 * full_grown)
+    story = (3.5 + facing) * condensed - parted
 
     merges = find_clumps(odds, paths, merging=True)
     is_clump, merges_next = np.zeros(len(nodes), bool), np.zeros(len(nodes), bool)
     is_clump[merges.wholes] = merges_next[merges.loose] = merges_next[merges.hosts] = True
-    was_two: Mask = is_clump[past].any(0)
+    was_two = is_clump[past[:6]].any(0)
     will_be_one = merges_next[ones] & merges_next[others]
     will_be_one |= merges_next[paths.forth(ones)] & merges_next[paths.forth(others)]
     story -= (6 - 3 * condensed) * was_two + (9 - 4 * condensed) * will_be_one
@@ -175,7 +186,7 @@ def _best_apart(paths: Paths, mothers: Ints, daughters: Ints, margins: Floats) -
     ):
         is_free = mother not in dividing and taken.isdisjoint(life[:2])
         if is_free and mother not in young and dividing.isdisjoint(life):
-            kept.append(row)
+            kept.append(int(row))
             dividing.add(mother)
             taken.update(life[:2])
             young.update(life)

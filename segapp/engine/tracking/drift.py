@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from segapp.core.arrays import Floats, Ints
+from segapp.core.arrays import Floats, Ints, Mask
 from segapp.engine.tracking.detections import Nodes, squares
 from segapp.engine.tracking.neighbours import tree_of
 
 _SAMPLE = 128  # objects by which a shift is judged
 _VOTERS, _CHOICES = 48, 1500  # objects about the middle of the earlier and of the later frame
-_PEAKS = 6
-_MOST_BINS = 400  # along an axis
+_PEAKS = 4  # for each grid
+_MOST_BINS = 800  # along an axis
 _CROWD = 8  # fewer objects may well move one way by themselves
 
 
@@ -41,12 +41,17 @@ def find_drift(nodes: Nodes) -> Drift:
         still = fit = pair.settled(np.zeros((1, nodes.ndim)))[0]
         # A vote is dear, and needless while frames fit as well as the last that won one unmoved.
         if still.costs.mean() > usual:
-            rival = min(pair.settled(pair.votes()), key=lambda fit: fit.costs.sum())
-            saved = still.costs - rival.costs
+            rivals = pair.settled(pair.votes())
+            # An object that a shift takes out of sight says nothing for it, or against.
+            savings = [(still.costs - rival.costs) * pair.is_in_sight(rival) for rival in rivals]
+            best = int(np.argmax(np.sum(savings, 1)))
+            rival, saved = rivals[best], savings[best]
             if saved.sum() > max(6, 2.5 * saved.std() * np.sqrt(len(saved))):
                 fit = rival
             elif len(saved) >= _VOTERS and still.costs.mean() < 0.6 * pair.worst:
                 usual = still.costs.mean() + 2 * still.costs.std() / np.sqrt(len(saved))
+        if pair.have_divided(fit):
+            continue
         if fit is not still or pair.is_shared(fit):
             shifts[t] = fit.shift
         gains[t] = pair.log_gain(fit)
@@ -90,16 +95,28 @@ class _Pair:
         )
         steps = (places[choices] - places[voters, None]).reshape(-1, self.nodes.ndim)
         weights = 1 / (1 + self._unlikeness(voters[:, None], choices).ravel())
-        side = max(0.3 * self.pitch, 2 * np.abs(steps).max() / _MOST_BINS)
-        peaks = []
-        for offset in 0, 0.5:  # a peak on the border of one grid's bins is within the other's
-            bins = (steps[:, -2:] / side + (offset + _MOST_BINS / 2)).astype(int)
-            keys = bins[:, 0] * (_MOST_BINS + 2) + bins[:, 1]
+        flat, peaks = steps[:, -2:] - [axis.min() for axis in steps.T[-2:]], []
+        # Coarse bins suit lively objects. Fine ones tell a lattice from itself a row further on.
+        for width, offset in (0.3, 0), (0.3, 0.5), (0.08, 0):
+            side = max(width * self.pitch, flat.max() / _MOST_BINS)
+            bins = (flat / side + offset).astype(int)
+            keys = bins[:, 0] * (bins[:, 1].max() + 1) + bins[:, 1]
             tallies = np.bincount(keys, weights)
             filled = np.flatnonzero(tallies > 0.3 * tallies.max())
             for key in filled[np.argsort(-tallies[filled], kind="stable")[:_PEAKS]]:
                 peaks.append(np.median(steps[keys == key], axis=0))
         return np.array(peaks)
+
+    def is_in_sight(self, fit: _Fit) -> Mask:
+        places, margin = self.nodes.places[self.sample] + fit.shift, 0.25 * self.pitch
+        is_inside = (places > self.tree.mins - margin) & (places < self.tree.maxes + margin)
+        return np.asarray(is_inside.all(1))
+
+    def have_divided(self, fit: _Fit) -> bool:
+        """Then the steps lead to either daughter, and say nothing of the stage."""
+        sizes, count = self.nodes.log_sizes, self.earlier.stop - self.earlier.start
+        is_more = self.tree.n >= 1.5 * count
+        return bool(is_more and np.median(sizes[fit.partners] - sizes[self.sample]) < -0.25)
 
     def is_shared(self, fit: _Fit) -> bool:
         """Whether a small shift is the stage's, and not the mean of a few objects' own moves."""

@@ -5,18 +5,22 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from segapp.core.arrays import A, Floats, Ints, Mask, Spacing, Table
+from segapp.core.arrays import Array, Floats, Ints, Mask, Spacing, Table
 from segapp.core.boxes import Shape
 from segapp.engine.tracking.assignment import Links, assign, candidates
+from segapp.engine.tracking.clumps import through_clumps
 from segapp.engine.tracking.detections import Detections, Nodes
 from segapp.engine.tracking.divisions import Divisions, find_divisions
 from segapp.engine.tracking.doubts import find_doubts
 from segapp.engine.tracking.drift import Drift, find_drift
 from segapp.engine.tracking.fixes import Fix, fixed_forerunners
-from segapp.engine.tracking.odds import Odds, learn_odds, with_headings
+from segapp.engine.tracking.odds import Odds, learn_odds, with_motion
 from segapp.engine.tracking.paths import Paths
 
 __all__ = ["Fix", "Lineage", "link"]
+
+_MOSTLY_PLAIN = 0.8
+_LEAST_FIELD = 6  # diameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,18 +77,27 @@ def link(
     is_free = ~is_followed[firsts] & ~is_settled[seconds]
     before[seconds[is_free]] = firsts[is_free]
     before[list(fixed)] = list(fixed.values())
-    odds = with_headings(odds, before)
+    is_mostly_plain = len(firsts) > _MOSTLY_PLAIN * nodes.starts[-2]
+    if is_mostly_plain:
+        odds = with_motion(odds, before)
 
     ends = np.flatnonzero(Paths(nodes, before).heirs == 0)
     starts = np.flatnonzero((before < 0) & ~is_settled)
     links = candidates(odds, ends, starts)
     chosen = assign(links)
+    if not is_mostly_plain:  # the nearest neighbours then understate the motion
+        odds = with_motion(odds, _with(nodes, before, chosen).before)
+        links = candidates(odds, ends, starts)
+        chosen = assign(links)
     divisions = Divisions(np.zeros(0, int), np.zeros((0, 2), int), np.zeros(0))
     if not are_points:
-        divisions = find_divisions(odds, _with(nodes, before, chosen), links, chosen, ends, starts)
-    if len(divisions.mothers):
+        drafted = _with(nodes, before, chosen)
+        divisions = find_divisions(odds, drafted, links, chosen, ends, starts)
         before[divisions.daughters] = divisions.mothers[:, None]
-        links = links[~np.isin(links.firsts, divisions.mothers) & (before[links.seconds] < 0)]
+        links, is_end = through_clumps(odds, drafted, links), Paths(nodes, before).heirs == 0
+        links = links[
+            is_end[links.firsts] & (before[links.seconds] < 0) & ~is_settled[links.seconds]
+        ]
         chosen = assign(links)
     paths = _with(nodes, before, chosen)
     doubts = find_doubts(odds, paths, links, chosen, divisions, is_settled)
@@ -96,8 +109,10 @@ def link(
 def _field(nodes: Nodes, shape: Shape | None) -> Floats:
     if shape is not None:
         return np.outer([0, 1], shape[-nodes.ndim :] * nodes.steps)
-    radius = nodes.diameter / 2
-    return np.array([(axis.min() - radius, axis.max() + radius) for axis in nodes.places.T]).T
+    lows, highs = np.array([(axis.min(), axis.max()) for axis in nodes.places.T]).T
+    margins = np.full(nodes.ndim, nodes.diameter)
+    margins[-2:] = np.maximum(margins, _LEAST_FIELD * nodes.diameter - (highs - lows))[-2:]
+    return np.array([lows - margins / 2, highs + margins / 2])
 
 
 def _with(nodes: Nodes, before: Ints, chosen: Links) -> Paths:
@@ -109,7 +124,7 @@ def _with(nodes: Nodes, before: Ints, chosen: Links) -> Paths:
 def _lineage(frames: Sequence[Detections], paths: Paths, drift: Floats, doubts: Floats) -> Lineage:
     nodes, ids = paths.nodes, (paths.tracks + 1).astype(np.int32)
 
-    def by_label(values: A) -> list[A]:
+    def by_label(values: Array) -> list[Array]:
         spread = [np.zeros_like(values, shape=len(frame.sizes) + 1) for frame in frames]
         for t, own in enumerate(spread):
             own[nodes.labels[nodes.frame(t)]] = values[nodes.frame(t)]

@@ -104,7 +104,9 @@ class _Mender:
         moves = nodes.places[seconds] - nodes.places[firsts]
         places = nodes.places[firsts] + shares[:, None] * moves
         models = np.where(shares <= 0.5, firsts, seconds)
-        searches = [(models, times[firsts] + steps, places, steps * (1 - shares))]
+        searches: list[tuple[Ints, Ints, Floats, Floats | Ints]] = [
+            (models, times[firsts] + steps, places, steps * (1 - shares))
+        ]
         for tips, is_loose, way, may_cross in (
             (paths.lasts, paths.heirs == 0, 1, self.odds.may_leave),
             (paths.firsts, paths.before < 0, -1, self.odds.may_enter),

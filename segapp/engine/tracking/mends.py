@@ -1,21 +1,22 @@
 """Carry out a frame's mends on its pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from segapp.core.arrays import Floats, Labels, Mask
-from segapp.core.boxes import Box, corner_of, hull, padded, shape_of, within
+from segapp.core.boxes import Box, corner_of, hull, padded, shape_of, whole_box, within
 from segapp.core.edits import UNTOUCHED, Edit
 from segapp.core.labels import PackedLabels
 from segapp.core.volume import Volume
 
 # These were set by trial on the films of tests/benchmarks/tracks.py.
-_LEAST_BRIGHTNESS = 0.35  # of what is expected
+_BRIGHTNESS = 0.25, 3.0  # of what is expected
 _LEAST_SIGNIFICANCE = 7.0  # of the mean over the rim, in its standard errors
 _SIZES = 0.35, 2.2  # of what is expected
+_LEAST_FULLNESS = 0.85
 _MOST_CONTACT = 0.45  # of the outline, with other objects: more is their halo
 
 
@@ -49,8 +50,8 @@ def apply(
     boxes = ndimage.find_objects(labels) if any(mend.labels for mend in mends) else []
     is_taken, made = labels > 0, []
     for mend in mends:
-        own = [boxes[label - 1] if label <= len(boxes) else None for label in mend.labels]
-        if None in own:
+        own = [boxes[label - 1] for label in mend.labels if label <= len(boxes)]
+        if None in own or len(own) < len(mend.labels):
             continue
         if mend.kind == "join":
             box = hull(own)
@@ -117,7 +118,8 @@ def _radii(expected: Expected) -> Floats:
 def _roaming(expected: Expected) -> Floats:
     """How far from where it is expected an object is looked for."""
     radii = _radii(expected)
-    return np.minimum(0.5 * radii + 2.5 * expected.leeway, 2.5 * radii)
+    reach: Floats = np.minimum(0.5 * radii + 2.5 * expected.leeway, 2.5 * radii)
+    return reach
 
 
 def _surroundings(expected: Expected, shape: tuple[int, ...]) -> Box:
@@ -130,50 +132,79 @@ def _recovered(values: Floats, is_barred: Mask, box: Box, expected: Expected) ->
     """The blob near the expected place, if there is one of about that size and brightness."""
     if not values.size:
         return []
-    is_clear = ~_grown(is_barred, 2)
-    radii, reach = _radii(expected), _roaming(expected)
-    axes = zip(np.ogrid[box], expected.centroid, reach, strict=True)
-    away = sum(((axis - centre) / far) ** 2 for axis, centre, far in axes)
+    is_clear, radii = ~_grown(is_barred, 1), _radii(expected)
+    away = _squared_distances(box, expected.centroid, _roaming(expected))
     is_near = is_clear & (away < 1)
     if not is_near.any() or is_clear.sum() < 1.5 * expected.size:
         return []
-    values = np.where(is_barred, 0, values - np.median(values[is_clear]))
-    broad = _smoothed(values, is_clear, 0.45 * radii, least_weight=0.7)
-    peak = np.unravel_index(
-        np.where(is_near, broad * (1 - 0.3 * away), -np.inf).argmax(), away.shape
-    )
-    if broad[peak] < 0.6 * _LEAST_BRIGHTNESS * expected.brightness:
+    values = _flattened(values, is_barred, is_clear, radii)
+    broad = _smoothed(values, is_clear, 0.45 * radii, least_weight=0.8)
+    best = np.where(is_near, broad * (1 - 0.3 * away), -np.inf).argmax()
+    peak = np.unravel_index(best, away.shape)
+    if broad[peak] < 0.6 * _BRIGHTNESS[0] * expected.brightness:
         return []
-    fine = _smoothed(values, ~is_barred, 0.16 * radii, least_weight=0.1)
-    pieces, _ = ndimage.label((fine > 0.55 * broad[peak]) & ~is_barred)
+    fine = _smoothed(values, is_clear, 0.18 * radii, least_weight=0.3)
+    pieces, _ = ndimage.label((fine > 0.6 * broad[peak]) & ~is_barred)
     if not pieces[peak]:
         return []
-    mask = pieces == pieces[peak]
-    # A bright neighbour's halo would lead the blob around it.
-    axes = zip(np.indices(mask.shape, sparse=True), peak, radii, strict=True)
-    mask &= sum(((axis - centre) / radius) ** 2 for axis, centre, radius in axes) < 1.7**2
+    mask = (pieces == pieces[peak]) & (_squared_distances(whole_box(away.shape), peak, radii) < 3)
     mask = np.stack([ndimage.binary_fill_holes(plane) for plane in mask]) & ~is_barred
     size, grown = int(mask.sum()), _grown(mask, 1)
     rim = _grown(grown, max(2, round(radii[-1] / 3))) & ~grown & is_clear
     if not (_SIZES[0] < size / expected.size < _SIZES[1] and rim.any()):
         return []
-    if is_barred[grown & ~mask].mean() > _MOST_CONTACT:
+    if is_barred[grown & ~mask].mean() > _MOST_CONTACT or _fullness(mask) < _LEAST_FULLNESS:
         return []
     contrast = values[mask].mean() - np.median(values[rim])
-    error = (values - fine)[is_clear].std() * np.sqrt(1 / size + 1 / rim.sum())
+    # By the median, since the pixels next to a brilliant neighbour are far noisier than the rest.
+    noise = 1.48 * np.median(np.abs(values - fine)[is_clear])
     # An object stands out on all sides; a slope, or the edge of something larger, does not.
     is_distinct = np.percentile(fine[rim], 85) < values[mask].mean() - 0.4 * contrast
-    least = max(_LEAST_BRIGHTNESS * expected.brightness, _LEAST_SIGNIFICANCE * error)
-    return [mask] if contrast > least and is_distinct else []
+    is_significant = contrast > _LEAST_SIGNIFICANCE * noise * np.sqrt(1 / size + 1 / rim.sum())
+    is_alike = _BRIGHTNESS[0] < contrast / expected.brightness < _BRIGHTNESS[1]
+    return [mask] if is_distinct and is_significant and is_alike else []
+
+
+def _squared_distances(box: Box, centre: Iterable[float | np.integer], radii: Floats) -> Floats:
+    z, y, x = (((a - c) / r) ** 2 for a, c, r in zip(np.ogrid[box], centre, radii, strict=True))
+    squared: Floats = z + y + x
+    return squared
+
+
+def _flattened(values: Floats, is_barred: Mask, is_clear: Mask, radii: Floats) -> Floats:
+    """Less a sloping background and the other objects' halos, which would pass for dim objects."""
+    values = np.nan_to_num(values - np.median(values[is_clear]), posinf=0, neginf=0)
+    terms = [np.ones(values.shape), *np.indices(values.shape)[1:]]
+    if is_barred.any():
+        terms += [_blurred(values * is_barred, width * radii) for width in (0.15, 0.6)]
+    stacked = np.stack(terms, -1)
+    step = 1 + int(is_clear.sum()) // 1000
+    known, wanted = stacked[is_clear][::step], values[is_clear][::step]
+    is_used = np.ones(len(wanted), bool)
+    for _ in range(3):  # the object itself is left out as it comes to light
+        weights = np.linalg.lstsq(known[is_used], wanted[is_used])[0]
+        rest = wanted - known @ weights
+        is_used = rest <= np.percentile(rest, 80)
+    flat: Floats = values - stacked @ weights - np.median(rest)
+    return flat
+
+
+def _fullness(mask: Mask) -> float:
+    """Of its largest plane: 1 for an ellipse, and less for a crescent or a ragged patch."""
+    places = np.argwhere(mask[mask.sum((1, 2)).argmax()])
+    spread = np.cov(places.T, bias=True) + np.eye(2) / 12
+    return len(places) / (4 * np.pi * float(np.linalg.det(spread)) ** 0.5)
 
 
 def _smoothed(values: Floats, is_used: Mask, sigmas: Floats, least_weight: float) -> Floats:
-    sigmas = sigmas * (np.array(values.shape) > 1)
-    total, weights = ndimage.gaussian_filter(
-        [values * is_used, is_used], (0, *sigmas), truncate=2.5
+    return _blurred(values * is_used, sigmas) / _blurred(1.0 * is_used, sigmas).clip(least_weight)
+
+
+def _blurred(values: Floats, sigmas: Floats) -> Floats:
+    blurred: Floats = ndimage.gaussian_filter(
+        values, sigmas * (np.array(values.shape) > 1), truncate=3
     )
-    smoothed: Floats = total / weights.clip(least_weight)
-    return smoothed
+    return blurred
 
 
 def _grown(mask: Mask, steps: int) -> Mask:

@@ -115,10 +115,7 @@ def learn_odds(nodes: Nodes, shifts: Floats, field: Floats) -> tuple[Odds, Ints,
     # Objects that are missed, or divide, have a stranger for their nearest.
     is_alike = (np.abs(grown) < 0.4) & (np.abs(gained) < 0.4)
     some = np.flatnonzero(is_alike)[:: 1 + len(firsts) // 5000]
-    least = np.maximum(_LEAST_STEP * nodes.diameter, 0.3 * nodes.steps)
-    step = np.array([_scale(axis[some], 0.3 * nodes.diameter) for axis in moves.T])
-    step[-2:] = step[-2:].mean()
-    step = np.maximum(step, least)
+    step = _step(nodes, moves[some])
     extents = np.maximum(field[1] - field[0], nodes.diameter)
     filled = np.count_nonzero(np.diff(nodes.starts))
 
@@ -150,17 +147,26 @@ def learn_odds(nodes: Nodes, shifts: Floats, field: Floats) -> tuple[Odds, Ints,
     return odds, firsts[is_plain], seconds[is_plain]
 
 
-def with_headings(odds: Odds, before: Ints) -> Odds:
-    """Expect each node to keep as much of its last move as objects in this film do."""
+def with_motion(odds: Odds, before: Ints) -> Odds:
+    """Learn from these links how much of a move objects keep, and how far they stray from that."""
     nodes = odds.nodes
     has_move = (before >= 0) & (nodes.times[before] == nodes.times - 1)
-    moves = (nodes.places - nodes.places.take(before, 0)) * has_move[:, None]
     later = np.flatnonzero(has_move & has_move[before])[:: 1 + len(nodes) // 5000]
+    if len(later) < 4:
+        return odds
+    moves = (nodes.places - nodes.places.take(before, 0)) * has_move[:, None]
     first, second = moves[before[later]], moves[later]
     kept = (first * second).sum() / (np.sqrt((first**2).sum() * (second**2).sum()) + 1e-9)
-    if len(later) < 10 or kept < 0.3:
-        return odds
-    return replace(odds, headings=kept * moves)
+    kept *= kept > max(0.2, 1.5 / len(later) ** 0.5)
+    # A node without a past strays further, so the scale lies between the two.
+    step = _step(nodes, second - kept / 2 * first)
+    return replace(odds, step=step, headings=kept * moves)
+
+
+def _step(nodes: Nodes, moves: Floats) -> Floats:
+    step = np.array([_scale(axis, 0.3 * nodes.diameter) for axis in moves.T])
+    step[-2:] = np.sqrt(np.mean(step[-2:] ** 2))
+    return np.maximum(step, np.maximum(_LEAST_STEP * nodes.diameter, 0.3 * nodes.steps))
 
 
 def _scale(changes: Floats, usual: float) -> float:
