@@ -28,7 +28,7 @@ def define_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_layers(arguments: argparse.Namespace, project: Project) -> Project:
-    """A project with the recipe or model of the flags, and their settings in every layer."""
+    """A project with the recipe or model of the flags, and their settings in its layers."""
     is_named = bool(arguments.settings or arguments.model)
     if is_named:
         try:
@@ -39,7 +39,10 @@ def chosen_layers(arguments: argparse.Namespace, project: Project) -> Project:
             raise SettingsError(str(error)) from None
         project = project.with_recipe(layers)
     given = {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
-    specs = tuple(layer.with_settings(**given) for layer in project.layers)
+    # A flag that suits the nuclei would mislead their foci, so it goes to those only if it must.
+    segmented = [layer.settings for layer in project.layers if layer.traits.is_cut]
+    rest = {n: v for n, v in given.items() if not any(FIELDS[n].applies(s) for s in segmented)}
+    specs = tuple(x.with_settings(**(given if x.traits.is_cut else rest)) for x in project.layers)
     if idle := [flag(n) for n in given if not any(FIELDS[n].applies(s.settings) for s in specs)]:
         tell(f"This mode and method ignore {', '.join(idle)}.")
     for spec in specs if is_named else ():

@@ -84,14 +84,20 @@ class LayerSpec:
     def with_settings(self, **changes: object) -> Self:
         return replace(self, settings=self.settings.replace(**changes))
 
-    def with_layer_renamed(self, old: str, new: str) -> Self:
-        """Wherever it stands: as this layer's name, among its sources, or in a gate's column."""
+    def with_layer_renamed(self, old: str, new: str, others: Sequence[str] = ()) -> Self:
+        """Wherever it stands: as this layer's name, among its sources, or in a gate's column.
+
+        The names of `others` may begin as the old one does.
+        """
         of, minus, within = (
             new if name == old else name
             for name in (self.sources.of, self.sources.minus, self.sources.within)
         )
         name = re.escape(old)
-        renamed = self._in_columns(rf"^{name}(?=_)(?!_{_INTENSITY})|(?<=_ratio_to_){name}$", new)
+        longer = "".join(f"(?!{re.escape(x)}_)" for x in others if x.startswith(f"{old}_"))
+        renamed = self._in_columns(
+            rf"^{longer}{name}(?=_)(?!_{_INTENSITY})|(?<=_ratio_to_){name}$", new
+        )
         sources = replace(self.sources, of=of, minus=minus, within=within)
         return replace(renamed, name=new if self.name == old else self.name, sources=sources)
 

@@ -117,7 +117,7 @@ class Entry:
             self,
             work={key: value for key, value in work.items() if key is not None},
             approved=tuple(
-                spec.with_layer_renamed(layer, name) if name else spec
+                spec.with_layer_renamed(layer, name, [x.name for x in self.approved]) if name else spec
                 for spec in self.approved
                 if name or spec.name != layer
             ),
@@ -187,7 +187,8 @@ class Project:
         return replace(self, layers=tuple(layers.values()))
 
     def with_layer_renamed(self, layer: str, name: str) -> Self:
-        layers = tuple(spec.with_layer_renamed(layer, name) for spec in self.layers)
+        names = [spec.name for spec in self.layers]
+        layers = tuple(spec.with_layer_renamed(layer, name, names) for spec in self.layers)
         return replace(
             self, layers=layers, entries=tuple(e.renamed(layer, name) for e in self.entries)
         )

@@ -5,6 +5,7 @@ Kernels release the GIL and are threaded by `segapp.engine.threads`, because Num
 own file, so a kernel never calls one from another file.
 """
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -17,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_setting_folder = threading.Lock()
 
 
 class _MendingCache(FunctionCache):  # type: ignore[misc]
@@ -37,13 +39,15 @@ class _MendingCache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: F) -> F:
     """Compile a function on its first call, and keep the machine code in the user's cache."""
-    compiled, chosen = numba.njit(**_OPTIONS)(function), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = chosen or str(user_cache_path("segapp") / "kernels")
-    try:
-        with suppress(RuntimeError):  # no folder is writable
-            compiled._cache = _MendingCache(function)
-    finally:
-        numba.config.CACHE_DIR = chosen
+    compiled = numba.njit(**_OPTIONS)(function)
+    with _setting_folder:  # two threads may be importing kernels
+        chosen = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = chosen or str(user_cache_path("segapp") / "kernels")
+        try:
+            with suppress(RuntimeError):  # no folder is writable
+                compiled._cache = _MendingCache(function)
+        finally:
+            numba.config.CACHE_DIR = chosen
     return cast(F, compiled)
 
 

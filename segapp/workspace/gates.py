@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from segapp.analysis.gating import settled
 from segapp.analysis.relating import Relations
 from segapp.analysis.result import Result
 from segapp.core.arrays import Ints, Mask
@@ -12,6 +15,11 @@ from segapp.core.errors import SettingsError
 from segapp.core.gates import Gate
 from segapp.core.layer import LayerSpec
 from segapp.workspace.outcome import Request
+
+if TYPE_CHECKING:
+    from segapp.analysis.film import Film
+
+_by_film: "WeakKeyDictionary[Film, dict[tuple[str, Gate], Gate]]" = WeakKeyDictionary()
 
 
 def relate(request: Request, made: Mapping[str, Result]) -> tuple[Relations, tuple[str, ...]]:
@@ -31,9 +39,21 @@ def relate(request: Request, made: Mapping[str, Result]) -> tuple[Relations, tup
 
 
 def spec_in_use(request: Request, name: str) -> LayerSpec:
-    """With the automatic levels that the last run has settled for all images."""
+    """With the automatic levels that the last run has settled for all images, or else for a film."""
     spec, settled_gates = request.about(name).layer.spec, dict(request.view.settled_gates)
-    return replace(spec, gates=tuple(settled_gates.get((name, g), g) for g in spec.gates))
+    gates = [settled_gates.get((name, gate), gate) for gate in spec.gates]
+    if (film := request.tracks.film) and name in film.passes[0].kept:
+        gates = [_settled_in(film, name, gate) if gate.is_automatic else gate for gate in gates]
+    return replace(spec, gates=tuple(gates))
+
+
+def _settled_in(film: "Film", name: str, gate: Gate) -> Gate:
+    known = _by_film.setdefault(film, {})
+    if (name, gate) not in known:
+        tables = (kept.done.table() for kept in film.kept(name))
+        values = [np.array(table[gate.column]) for table in tables if gate.column in table]
+        known[name, gate] = settled(gate, np.concatenate(values)).gate if values else gate
+    return known[name, gate]
 
 
 def colouring_gates(result: Result, chosen: Sequence[str]) -> list[Gate]:

@@ -5,6 +5,8 @@ from scipy import spatial
 from skimage import segmentation
 
 import segapp
+from segapp.cli import main
+from segapp.io.samples import sample_images
 from segapp.core.edits import Paint
 from segapp.engine.measure.scores import compare
 from segapp.io.methods import load_layers, save_method
@@ -221,3 +223,11 @@ def test_channels_for_all_layers_leave_an_expansion_plain():
     image = assays.positive(128).image
     analysis = segapp.analyze(image, {"channels": [0], "layers": layers}, axes="CYX")
     assert analysis["wide"].segmentation.spec.settings.mode == "expansion"
+
+
+def test_a_flag_for_the_nuclei_leaves_their_foci_alone(tmp_path):
+    sample = sample_images()["drawn_foci"]
+    words = ["segment", sample, "-o", tmp_path, "--settings", sample.with_suffix(".toml")]
+    assert main([*map(str, words), "--diameter", "45"]) == 0
+    used = {spec.name: spec.settings.diameter for spec in load_layers(tmp_path / "recipe.toml")}
+    assert used == {"nuclei": 45, "foci": "auto"}

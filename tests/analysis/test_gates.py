@@ -68,6 +68,7 @@ def test_gates_follow_new_names_of_layers_and_channels():
     renamed = layer.with_layer_renamed("GFP", "green")
     expected = ["GFP_mean", "green_area_px", "cyto_GFP_sd", "CD_3_ratio_to_green", "green_count"]
     assert [gate.column for gate in renamed.gates] == expected
+    assert layer.with_layer_renamed("GFP", "green", ["GFP_area"]).gates[1].column == "GFP_area_px"
     swapped = layer.with_channels_renamed(["GFP", "CD 3"], ["CD 3", "GFP"])
     expected = ["CD_3_mean", "GFP_area_px", "cyto_CD_3_sd", "GFP_ratio_to_GFP", "GFP_count"]
     assert [gate.column for gate in swapped.gates] == expected
@@ -91,3 +92,8 @@ def test_a_gate_and_a_layer_cannot_share_a_count():
     layers = {"nuclei": gated, "nuclei_big": {"mode": "objects"}}
     with pytest.raises(segapp.SegappError, match="both give nuclei_big_count"):
         segapp.analyze(assays.positive(128).image, {"layers": layers}, axes="CYX")
+
+
+def test_a_dozen_objects_are_enough_to_tell_two_clear_populations():
+    values = np.array([168, 175, 190, 204, 217, 347, 390, 440, 470, 530, 581], float)
+    assert 217 < automatic_level(values).value < 347

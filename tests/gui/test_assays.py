@@ -153,6 +153,8 @@ def test_dragging_the_line_makes_a_gate_that_colours_the_objects_in_one_step(nuc
     drag_line(user, tab, 1, np.median(table(user)["area_px"]))
     assert [gate.column for gate in user.workspace.layer.gates] == ["GFP_mean", "area_px"]
     assert "both" in tab.plot.caption.text()
+    tab.plot.clicked.emit(QPointF(*tab.data.points[2]))
+    assert np.array_equal(np.ravel(tab.ring.getData()), tab.data.points[2])
 
 
 def test_a_gate_drops_objects_from_the_table_and_the_export(nuclei, tmp_path):

@@ -3,6 +3,8 @@ import pytest
 import tifffile
 from PySide6.QtCore import QPointF
 
+from segapp.core.gates import Gate
+from segapp.workspace.layers import put_gate
 from tests.gui.conftest import CTRL, rows, written
 from tests.pictures import discs
 
@@ -113,3 +115,13 @@ def test_a_mended_frame_is_shown_as_exported_and_the_users_hand_overrules_it(use
     user.drag((90, 53), modifiers=CTRL)
     assert user.workspace.outcome.counts == {"objects": 2}
     assert np.array_equal(user.workspace.outcome.exported(user.labels), exported(user, tmp_path)[3])
+
+
+def test_an_automatic_gate_has_one_level_for_the_whole_film(user, tmp_path):
+    def brighten(images):
+        images[4:][images[4:] > 100] += 60
+
+    user.open(film_file(tmp_path, [[A, B, C]] * 8, brighten), mode="objects", diameter=28)
+    put_gate(user.workspace, None, Gate("bright", "channel_0_mean", above="auto"))
+    go_to(user, 6)
+    assert user.workspace.outcome.result.measure()["bright"].all()

@@ -35,7 +35,9 @@ def automatic_level(values: Floats, is_upper_tail: bool = True) -> Level:
             return Level(float(np.sinh(cut) * knee + zero), parts_populations=True)
     knee = _knee(values)
     level = _past_tail(np.arcsinh(values / knee), is_upper_tail)
-    return Level(float(np.sinh(level) * knee), parts_populations=False)
+    reach = np.ptp(values) or np.inf  # few values would otherwise put it absurdly far off
+    level = np.clip(np.sinh(level) * knee, values[0] - reach, values[-1] + reach)
+    return Level(float(level), parts_populations=False)
 
 
 def _zeros(values: Floats) -> list[float]:
@@ -75,7 +77,7 @@ def _between_populations(spread: Floats, values: Floats) -> float | None:
         return None
     best = int(np.where(is_possible, misfit, np.inf).argmin())
     # A low tail that passed for a population would make a negative well positive.
-    caution = 5 / count + (0.6 if best < max(0.08 * count, 6) else 0)
+    caution = 5 / count + (0.6 if best < max(0.08 * count, min(6, 0.3 * count)) else 0)
     is_clear = separation[best] > _LEAST_SEPARATION * (1 + caution)
     is_wide = separation[best] > 2 * _LEAST_SEPARATION * (1 + 5 / count)
     is_brighter = _differ_by_a_factor(values[: best + 1], values[best + 1 :])

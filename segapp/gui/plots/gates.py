@@ -29,6 +29,7 @@ class Tab(Detail):
         self._layers, self._gates, self._is_dragging = ("", ""), set[str](), False
         self.plot = Plot()
         self.plot.view.getAxis("left").setWidth(44)
+        self.plot.caption.setWordWrap(True)
         self.forms = (
             GateForm(self.workspace, "Across"),
             GateForm(self.workspace, "Up", nothing="Histogram, or choose a second column"),
@@ -128,7 +129,8 @@ class Tab(Detail):
         data, frame = self.data, self.workspace.frame
         if self._is_dragging or not (data and frame and data.is_scatter and self._is_current()):
             return
-        offsets = (data.points - (point.x(), point.y())) / self.plot.view.viewPixelSize()
+        pixel = self.plot.view.getViewBox().viewPixelSize()
+        offsets = (data.points - (point.x(), point.y())) / pixel
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
         if distances.min(initial=np.inf) < 8:
             label = int(distances.argmin()) + 1
