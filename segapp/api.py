@@ -137,7 +137,10 @@ def segment_series(
     if not all(isinstance(edit, LinkEdit) for edit in links):
         raise ImageError("links are those of another series: segment_series(links=series.links).")
     layer = replace(_layer(settings, model, overrides), links=tuple(links))
-    image = flattened(_as_image(source, axes, spacing, rgb, channel_names, settings), stack)
+    image = _as_image(source, axes, spacing, rgb, channel_names, settings)
+    if stack != "3d" and image.assumed_axis == "T":  # the caller says that it is a stack
+        image = image.reinterpreted(image.axes.replace("T", "Z"), None)
+    image = flattened(image, stack)
     return _film(_frame(image, 0, area, tile), [layer])[layer.spec.name]
 
 
@@ -236,6 +239,7 @@ def analyze_folder(
     from segapp.batch.arranging import find_sources
     from segapp.batch.assembling import read_images_table
     from segapp.batch.experiment import run_experiment
+    from segapp.batch.guessing import with_guessed_axes
     from segapp.batch.jobs import RunOptions
 
     tell = tell or (lambda text: print(text, file=sys.stderr))
@@ -247,7 +251,8 @@ def analyze_folder(
     arrangement = Arrangement(tuple(map(Path, names)), subfolders, pattern, sheet)
     if not (sources := find_sources(arrangement, tell)):
         raise FileError("The list of inputs is empty.")
-    entries = tuple(Entry(replace(source, pixel_size_um=size, stack=stack)) for source in sources)
+    sources = [replace(source, pixel_size_um=size, stack=stack) for source in sources]
+    entries = tuple(map(Entry, with_guessed_axes(sources)))
     project = Project(entries, layers, arrangement=arrangement).with_channel_names(
         as_channel_names(channel_names) or load_channel_names(recipe)
     )

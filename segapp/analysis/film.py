@@ -20,7 +20,6 @@ from segapp.core.layer import LayerSpec, Sources
 from segapp.core.links import Sighting
 from segapp.core.progress import checkpoint
 from segapp.core.project import ImageLayer
-from segapp.core.volume import spacing_of
 from segapp.engine.measure.tables import Units
 
 if TYPE_CHECKING:  # SciPy's assignment is slow to import, and only time series need it
@@ -130,7 +129,7 @@ class Film:
         ]
         detections = [frame.detections for frame in frames if frame.detections]
         depth = self.first.shape[0]
-        spacing, ndim = spacing_of(self.image.pixel_size, depth), 3 if depth > 1 else 2
+        spacing, ndim = self.image.spacing, 3 if depth > 1 else 2
         are_points = layer.spec.traits.are_points
         return link(detections, spacing, ndim, fixes, are_points, shape=self.first.shape)
 

@@ -161,6 +161,8 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
         "approved",
         "um_per_pixel",
         "um_per_plane",
+        "z_step_px",
+        "z_step_estimated",
         "seconds_per_frame",
     }
 
@@ -179,6 +181,7 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
     has_links = any(layer.links for layer in job.layers)  # they bear on the ids of all frames
     image = next(iter(done.values())).image
     (z, _, x), interval = image.pixel_size, image.frame_interval_s
+    step = dict(zip(("z_step_px", "z_step_estimated"), image.z_step, strict=True))
     return {
         **joined({n: {"mask": masks[n], **f.place, **f.summary} for n, f in frames.items()}),
         "corrected": has_links or any(frame.is_corrected for frame in frames.values()),
@@ -186,6 +189,7 @@ def _frame_row(job: Job, done: Mapping[str, Series], number: int) -> dict[str, A
         **joined({name: frame.used for name, frame in frames.items()}),
         "um_per_pixel": x or "",
         **({"um_per_plane": z} if z else {}),
+        **(step if image.sizes["Z"] > 1 and not (z and x) else {}),
         **({"seconds_per_frame": interval} if interval else {}),
     }
 

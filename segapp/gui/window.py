@@ -24,6 +24,7 @@ from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.commands.exporting import ExportCommands
 from segapp.gui.commands.files import FileCommands
 from segapp.gui.commands.tracks import tie_tracks_to, track_commands
+from segapp.gui.panels.assumptions import Assumptions
 from segapp.gui.panels.class_list import ClassList
 from segapp.gui.panels.image_list import ImageList
 from segapp.gui.panels.image_panel import ImagePanel
@@ -79,6 +80,7 @@ class Window(QMainWindow):
         self.class_list = ClassList(workspace, self.corrections, self.tuning)
         self.settings_panel = SettingsPanel(workspace, self.class_list)
         self.image_panel = ImagePanel(workspace, self.dialogs, self.files.arranging.arrange)
+        self.assumptions = Assumptions(workspace, self.image_panel, self.files.arranging.join)
         self.sheet = Sheet(self, workspace, self.viewer.canvas)
         self.details = Details(workspace, self.viewer.canvas)
         self._fill_menus()
@@ -140,7 +142,7 @@ class Window(QMainWindow):
         self._toolbar.hide()
 
         image = QSplitter(Qt.Orientation.Vertical)
-        image.addWidget(self.viewer)
+        image.addWidget(holder(column(self.viewer, self.assumptions)))
         image.addWidget(self.details)
         image.setStretchFactor(0, 1)
         image.setSizes([560, 215])

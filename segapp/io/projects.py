@@ -19,6 +19,7 @@ from segapp.core.relations import in_order
 from segapp.core.settings import Mode, Settings
 from segapp.core.source import Group, Source
 from segapp.io.archive import Arrays, Kind, read_archive, write_archive
+from segapp.io.arrays import as_frame_interval, as_z_step
 from segapp.io.migrations import pack_labels, project_1_to_2
 from segapp.io.models import pack_model, unpack_model
 from segapp.io.verifying import relocated
@@ -184,6 +185,9 @@ class _Unpacker:
             as_channel_names(image.get("channel_names")),
             group,
             str(image.get("title", "")),
+            image["guessed_axis"] if image.get("guessed_axis") in ("Z", "T") else "",
+            as_z_step(step) if (step := image.get("z_step")) else None,
+            as_frame_interval(seconds) if (seconds := image.get("frame_interval_s")) else None,
         )
 
     def _entry(self, image: dict[str, Any]) -> Entry:

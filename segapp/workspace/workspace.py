@@ -312,7 +312,7 @@ class Workspace:
         self.project_changed.emit()
         if is_new:
             self.outcome_changed.emit()
-            for note in frame.image.notes:
+            for note in frame.notes:
                 self.informed.emit(note)
         if frame.suits(self.entry):
             self._repaint()
