@@ -117,7 +117,9 @@ class Entry:
             self,
             work={key: value for key, value in work.items() if key is not None},
             approved=tuple(
-                spec.with_layer_renamed(layer, name, [x.name for x in self.approved]) if name else spec
+                spec.with_layer_renamed(layer, name, [x.name for x in self.approved])
+                if name
+                else spec
                 for spec in self.approved
                 if name or spec.name != layer
             ),

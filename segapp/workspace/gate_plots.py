@@ -70,13 +70,9 @@ def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     quadrants = as_bits([axis.passing for axis in axes])
     no_bars, no_dots = [(np.zeros(2), np.zeros(1, int))] * 2, [np.zeros((0, 2))] * len(GATE_COLOURS)
     caption = _caption(axes, quadrants[is_there])
-    is_folder = len(outcome.request.project.entries) > 1
-    if len(axes) == 1 and gates[0].is_automatic and (is_folder or result.image.sizes["T"] > 1):
+    if len(axes) == 1 and gates[0].is_automatic and len(outcome.request.project.entries) > 1:
         is_settled = (name, gates[0]) in dict(outcome.request.view.settled_gates)
-        later = (
-            "Run all sets one for all images." if is_folder else "Exports set one for all frames."
-        )
-        caption += " The level is the last run's." if is_settled else f" {later}"
+        caption += " The level is the last run's." if is_settled else " Run all sets one for all."
     if len(axes) == 1:
         bars = _histograms(axes[0], is_there)
         ranges = axes[0].span, (0, 1.05 * max(bars[0][1].max(), 1))

@@ -123,7 +123,11 @@ class Results:
 def _tabled(project: Project) -> object:
     """All that a run's numbers follow from. Approving or saving changes none of them."""
     entries = [
-        (entry.source, entry.area, {n: (w.edits, w.links) for n, w in entry.work.items() if w.is_by_hand})
+        (
+            entry.source,
+            entry.area,
+            {n: (w.edits, w.links) for n, w in entry.work.items() if w.is_by_hand},
+        )
         for entry in project.entries
     ]
     return replace(project, entries=(), spare_models=()), entries

@@ -6,10 +6,10 @@ from skimage import segmentation
 
 import segapp
 from segapp.cli import main
-from segapp.io.samples import sample_images
 from segapp.core.edits import Paint
 from segapp.engine.measure.scores import compare
 from segapp.io.methods import load_layers, save_method
+from segapp.io.samples import sample_images
 from tests import assays
 
 NUCLEI = {"model": "nuclei", "channels": [0]}

@@ -310,9 +310,3 @@ def test_of_two_channels_the_reporter_is_not_the_nuclear_one(user, tmp_path):
     user.window.commands.named("Nuclear translocation").trigger()
     user.wait()
     assert list(user.window.findChild(RolesDialog).channels.values()) == ["DAPI", "A 647", "A 647"]
-
-
-def test_the_plot_of_a_film_says_that_its_level_is_of_one_frame(user, tmp_path):
-    film = np.stack([assays.positive(128, seed).image for seed in (0, 1)])
-    user.open(written(tmp_path / "a.tif", film, imagej=True, metadata={"axes": "TCYX"}))
-    assert "for all frames" in gates_tab(user).plot.caption.text()

@@ -30,7 +30,11 @@ def test_a_project_of_format_1_gives_its_masks_to_the_pixel(tmp_path, is_saved_a
     assert (len(layer.edits), len(layer.saved), layer.spec.settings.detection) == (4, 2, 0.3)
     assert run("segment", path, "-o", tmp_path / "out", "--splitting", 3) == 0
     name = "format_1_film_masks.tif"
-    assert np.array_equal(tifffile.imread(tmp_path / "out" / name), tifffile.imread(STORED / name))
+    found, stored = (tifffile.imread(folder / name) for folder in (tmp_path / "out", STORED))
+    assert np.array_equal(found[0], stored[0])
+    # Links were not stored, so a later frame has the same objects, perhaps under other ids.
+    pairs = np.unique([found[1].ravel(), stored[1].ravel()], axis=1)
+    assert len(pairs.T) == len(np.unique(found[1])) == len(np.unique(stored[1]))
     assert {(r["corrected"], r["approved"]) for r in rows(tmp_path / "out/images.csv")} == {
         ("TRUE", "TRUE")
     }
