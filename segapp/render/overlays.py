@@ -4,7 +4,7 @@ The cost of an overlay thus follows the size of the window, not of the image, an
 at any zoom.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -33,6 +33,8 @@ class LabelOverlay:
     """The colour of each label's outline."""
     stack: LabelSource | None = None
     """What `labels` is a plane of. With it, the overlay can be drawn in any section."""
+    repaint: "Callable[[Ints, Pixels], LabelOverlay] | None" = None
+    """For colours that follow the picture: makes it anew for other labels and their picture."""
 
     def through(self, stack: LabelSource) -> "LabelOverlay":
         return replace(self, stack=stack)
@@ -122,6 +124,13 @@ class BlockOverlay:
             return np.zeros((len(ys), len(xs)), np.uint32)
         corner = self.section.project(self.corner)
         return ShiftedOverlay(plane, corner, plane.labels.shape).draw(ys, xs)
+
+
+def repainted(overlay: Overlay, picture: Pixels) -> Overlay:
+    """An overlay that was cut from a stack, over the picture of its new plane."""
+    if isinstance(overlay, LabelOverlay) and overlay.repaint:
+        return overlay.repaint(np.asarray(overlay.labels), picture)
+    return overlay
 
 
 def in_section(overlays: Iterable[Overlay], section: Section) -> list[Overlay]:

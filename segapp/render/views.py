@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -55,8 +56,9 @@ def segment_overlay(
 ) -> LabelOverlay:
     """One plane of labels in the view's style. `colours` has a row for each label and for 0."""
     if view.style == "mean colour":
+        means = _table(_mean_colours(labels, len(colours), picture), view.opacity)
         return LabelOverlay(
-            labels, _table(_mean_colours(labels, len(colours), picture), view.opacity)
+            labels, means, repaint=lambda other, seen: segment_overlay(other, colours, seen, view)
         )
     fill = view.opacity if view.style == "fill" else 0
     return LabelOverlay(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
@@ -72,6 +74,8 @@ def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:
         return overlay
     edges = np.zeros(1, np.uint32) if overlay.edges is None else overlay.edges
     ghost = pack(np.array(DROPPED), 130)
+    if repaint := overlay.repaint:
+        overlay = replace(overlay, repaint=lambda *plane: with_ghosts(repaint(*plane), is_dropped))
     return replace(overlay, fills=changed(overlay.fills, 0 * ghost), edges=changed(edges, ghost))
 
 
@@ -87,9 +91,7 @@ def method_overlays(
     """The views that show the method at work. `superpixels` is the plane on show."""
     count, stack = len(pipeline.superpixels) + 1, pipeline.superpixel_labels
     if view.name == "superpixels":
-        means = _mean_colours(superpixels, count, picture)
-        edges = np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45)
-        return [LabelOverlay(superpixels, _table(means, 1), _table(edges, 1), stack)]
+        return [_mosaic(count, superpixels, picture).through(stack)]
     if view.name == "graph":
         present = np.bincount(superpixels.ravel(), minlength=count)[1:] > 0
         pairs, weights = pipeline.graph.topology.pairs, pipeline.graph.weights
@@ -105,6 +107,12 @@ def method_overlays(
     tones = np.sign(vector) * np.sqrt(np.abs(vector) / (np.abs(vector).max(initial=0) or 1))
     fills = _table(ramp(np.append(0, tones) / 2 + 0.5, DIVERGING), 0.8)
     return [LabelOverlay(superpixels, fills, stack=stack)]
+
+
+def _mosaic(count: int, superpixels: Ints, picture: Pixels) -> LabelOverlay:
+    means = _mean_colours(superpixels, count, picture)
+    edges = _table(np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45), 1)
+    return LabelOverlay(superpixels, _table(means, 1), edges, repaint=partial(_mosaic, count))
 
 
 def highlight_overlay(labels: Ints, chosen: Sequence[int]) -> LabelOverlay:

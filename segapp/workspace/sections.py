@@ -7,7 +7,7 @@ from functools import partial
 from segapp.core.boxes import Shape, corner_of
 from segapp.core.section import Section
 from segapp.render.display import ChannelDisplay, Pixels, composite
-from segapp.render.overlays import Overlay, in_section
+from segapp.render.overlays import Overlay, in_section, repainted
 from segapp.workspace.events import Event
 from segapp.workspace.frame import OpenFrame, Region
 from segapp.workspace.workspace import Workspace
@@ -79,6 +79,9 @@ def _cuts(
         section = Section(axis, crosshair[axis]).counted_from(corner_of(frame.box))
         picture = composite(section.flatten(volume.data[section.box(volume.shape)]), displays)
         region = section.project((range(volume.shape[0]), *frame.region))
-        slots = {slot: in_section(some, section) for slot, some in overlays.items()}
+        slots = {
+            slot: [repainted(overlay, picture) for overlay in in_section(some, section)]
+            for slot, some in overlays.items()
+        }
         cuts.append(Cut(region, picture, slots))
     return cuts

@@ -90,6 +90,13 @@ def test_the_views_share_crosshair_zoom_and_true_proportions(user, views):
     assert user.canvas.size() == user.canvas.parentWidget().size()
 
 
+def test_mean_colours_are_those_of_each_view(user, views):
+    user.choose(user.window.view_bar.styles, "Mean colour")
+    assert min(views[1].colour_at(HIGH)) > 200  # though XY, at LOW, does not pass through it
+    user.choose(user.window.view_bar.views, "Superpixels")
+    assert min(views[2].colour_at(HIGH)) > 150
+
+
 def test_rows_and_objects_select_each_other_in_any_plane(user, views):
     _, xz, _ = views
     table = user.window.details.tabs["Table"].view
