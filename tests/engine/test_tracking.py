@@ -44,19 +44,16 @@ DAUGHTERS = [(100, 87, 6, 139), (100, 113, 6, 139)]
 MITOSIS = [ONE] * 3 + [CONDENSED] + [DAUGHTERS] * 3
 
 
-def test_the_assignment_is_the_best_of_all():
+@pytest.mark.parametrize("density", [0.02, 0.05, 0.5])
+def test_the_assignment_is_the_best_of_all(density):
     rng = np.random.default_rng(0)
-    odds = rng.integers(1, 20, (3000, 1)) * np.ones(3) + rng.integers(0, 5, (3000, 3))
-    rows = np.repeat(np.arange(3000), 3)
-    columns = rows // 10 * 10 + (rng.integers(0, 10, (3000, 1)) + np.arange(3)).ravel() % 10
-    chosen = assign(Links(rows, columns + 3000, odds.ravel()))
-    best = 0
-    for block in np.split(np.arange(9000), 300):
-        dense = np.zeros((10, 10))
-        dense[rows[block] % 10, columns[block] % 10] = odds.ravel()[block]
-        best += dense[optimize.linear_sum_assignment(dense, maximize=True)].sum()
-    assert chosen.odds.sum() == best
-    assert len(set(chosen.firsts)) == len(set(chosen.seconds)) == len(chosen.odds)
+    for shape in rng.integers(1, 90, (40, 2)):
+        dense = rng.uniform(0, 12, shape).round(shape[0] % 3) * (rng.random(shape) < density)
+        rows, columns = np.nonzero(dense)
+        chosen = assign(Links(rows, columns + 100, dense[rows, columns]))
+        best = dense[optimize.linear_sum_assignment(dense, maximize=True)].sum()
+        assert chosen.odds.sum() == pytest.approx(best)
+        assert len(set(chosen.firsts)) == len(set(chosen.seconds)) == len(chosen.odds)
 
 
 @pytest.mark.parametrize(
@@ -262,3 +259,29 @@ def test_the_preset_finds_nuclei_far_dimmer_than_their_neighbours():
     film = films.film(0, 1, (256, 256), 40, dimmest=0.004, brightness=3000, noise=3, offset=32768)
     truth, labels = film.labels[0], segapp.segment(film.images[0], "nuclei").labels
     assert (ndimage.mean(labels > 0, truth, np.unique(truth)[1:]) > 0.5).mean() >= 0.95
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_masks_and_fixes_give_a_sound_lineage(seed):
+    rng, ndim = np.random.default_rng(seed), 2 + seed % 2
+    shape = (1 + 4 * (ndim - 2), 40, 40)
+    images = ndimage.gaussian_filter(rng.normal(size=(7, *shape)), (seed % 3, 1, 2, 2))
+    labels = [ndimage.label(image > rng.uniform(0.3, 3) * images.std())[0] for image in images]
+    frames = list(map(films.detections, labels, -images if seed % 5 == 0 else images))
+    present = [(t, i + 1) for t, frame in enumerate(frames) for i in range(len(frame.sizes))]
+    fixes = [
+        Fix(kind, tuple(present[i] for i in np.sort(rng.choice(len(present), count))))
+        for kind, count in [("link", 2), ("unlink", 1), ("divide", 3)] * 3
+    ]
+    lineage = link(frames, (3, 1, 1), ndim, [*fixes, Fix("link", (present[0], present[-1]))])
+    assert lineage.ids[present[0][0]][1] == lineage.ids[present[-1][0]][-1]
+    assert all(len(set(ids)) == len(ids) for ids in lineage.ids)
+    assert all(((doubts >= 0) & (doubts <= 1)).all() for doubts in lineage.doubts)
+    tracks = lineage.tracks
+    for daughter, mother in parents(lineage).items():
+        assert tracks["last_t"][mother - 1] < tracks["first_t"][daughter - 1]
+        assert (tracks["parent"] == mother).sum() == 2
+    for t, mends in mending.propose(frames, lineage).items():
+        image = np.where(rng.random(shape) < 0.01, np.nan, images[t])[..., None]
+        edit = mending.apply(mends, labels[t], Volume(image, ("nuclei",)), (0,), False, t)
+        assert films.mended(labels[t], edit)[labels[t] > 0].all()

@@ -1,17 +1,14 @@
 """The links worth considering, and the set of them with the greatest odds."""
 
+import heapq
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from segapp.core.arrays import Floats, Ints, Mask
+from segapp.engine.jit import kernel
 from segapp.engine.tracking.neighbours import Neighbours
 from segapp.engine.tracking.odds import MOST_FRAMES, Odds
-
-_BATCH = 1500  # links; the solver's time grows with the square of what it is given
-_GRAIN = 100  # the solver can cycle for long on fractions that nearly tie
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,26 +57,60 @@ def assign(links: Links) -> Links:
     """No node has two successors or two forerunners, in the whole film at once."""
     if not len(links.odds):
         return links
-    rows, columns = _ranks(links.firsts), _ranks(links.seconds)
-    count = rows.max() + columns.max() + 2
-    graph = sparse.coo_array((links.odds, (rows, columns + rows.max() + 1)), (count, count))
-    components = csgraph.connected_components(graph, directed=False)[1][rows]
-    batches = (np.bincount(components).cumsum() // _BATCH)[components]
-    order = np.argsort(batches, kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(batches[order])) + 1)
-    return links[np.concatenate([part[_best(links[part])] for part in parts])]
+    links = links[np.argsort(links.firsts, kind="stable")]
+    starts = np.append(np.flatnonzero(np.diff(links.firsts, prepend=-1)), len(links.odds))
+    chosen = _match(starts, links.seconds.astype(np.int64), links.odds.astype(np.float64))
+    return links[chosen[chosen >= 0]]
 
 
-def _best(links: Links) -> Mask:
-    rows, columns = _ranks(links.firsts), _ranks(links.seconds)
-    gains, own = np.ceil(links.odds * _GRAIN), np.arange(rows.max() + 1)
-    # Each row has a column of its own, which stands for no link.
-    costs = gains.max() + 1 - np.append(gains, np.zeros(len(own)))
-    places = np.append(rows, own), np.append(columns, columns.max() + 1 + own)
-    matrix = sparse.csr_array((costs, tuple(axis.astype(np.int32) for axis in places)))
-    is_chosen: Mask = csgraph.min_weight_full_bipartite_matching(matrix)[1][rows] == columns
-    return is_chosen
+@kernel
+def _match(starts: Ints, columns: Ints, gains: Floats) -> Ints:
+    """The link that each row takes in the matching of greatest gain, or -1.
 
-
-def _ranks(nodes: Ints) -> Ints:
-    return np.unique(nodes, return_inverse=True)[1]
+    These are Jonker and Volgenant's shortest augmenting paths. SciPy's sparse matching clears every
+    column for each row, which takes 24 s on 100 crowded frames of 1,000 spots. Here a search costs
+    only what it visits, and ends as soon as some row had better go without.
+    """
+    count = columns.max() + 1
+    taken, owners = np.full(len(starts) - 1, -1), np.full(count, -1)
+    prices, distances = np.zeros(count), np.zeros(count)
+    seen_in, done_in = np.full(count, -1), np.full(count, -1)
+    by_row, by_link, done = (
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+    )
+    for root in range(len(taken)):
+        # `level` is the loss if `row` goes without; the least such loss bounds the search.
+        row, level, least, loser, column, visited = root, 0.0, 0.0, root, -1, 0
+        heap = [(np.inf, -1)]
+        while True:
+            for link in range(starts[row], starts[row + 1]):
+                other = columns[link]
+                distance = level - gains[link] + prices[other]
+                is_nearer = seen_in[other] != root or distance < distances[other]
+                if is_nearer and distance < least and done_in[other] != root:
+                    seen_in[other], distances[other] = root, distance
+                    by_row[other], by_link[other] = row, link
+                    heapq.heappush(heap, (distance, other))
+            distance, column = heapq.heappop(heap)
+            while distance < least and done_in[column] == root:
+                distance, column = heapq.heappop(heap)
+            if distance >= least:
+                column = columns[taken[loser]] if loser != root else -1
+                taken[loser] = -1
+                break
+            if owners[column] < 0:
+                least = distance
+                break
+            done_in[column], done[visited], row = root, column, owners[column]
+            level, visited = distance + gains[taken[row]] - prices[column], visited + 1
+            if level < least:
+                least, loser = level, row
+        for other in done[:visited]:
+            prices[other] += least - distances[other]
+        while column >= 0:
+            row = by_row[column]
+            given_up = columns[taken[row]] if row != root else -1
+            owners[column], taken[row], column = row, by_link[column], given_up
+    return taken

@@ -48,7 +48,7 @@ def find_drift(nodes: Nodes) -> Drift:
             rival, saved = rivals[best], savings[best]
             if saved.sum() > max(6, 2.5 * saved.std() * np.sqrt(len(saved))):
                 fit = rival
-            elif len(saved) >= _VOTERS and still.costs.mean() < 0.6 * pair.worst:
+            elif len(saved) >= _CROWD and still.costs.mean() < 0.75 * pair.worst:
                 usual = still.costs.mean() + 2 * still.costs.std() / np.sqrt(len(saved))
         if pair.have_divided(fit):
             continue

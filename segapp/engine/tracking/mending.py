@@ -78,6 +78,8 @@ class _Mender:
             firsts, lasts = _pair(self.merges, row), _pair(self.splits, split_of[run[-1]])
             if is_joined[firsts].any() or is_joined[lasts].any():
                 continue
+            if self.is_fixed[firsts].any() and self.is_fixed[lasts].any():
+                continue
             offsets = [self._offsets(pair) for pair in (firsts, lasts)]
             if (offsets[0] * offsets[1]).sum() < 0:
                 offsets[1] = offsets[1][::-1]
@@ -97,6 +99,8 @@ class _Mender:
         seconds = seconds[~(is_hidden[seconds] & is_hidden[paths.before[seconds]])]
         # Between a mother and her daughters there is no telling what to look for.
         seconds = seconds[paths.continues[seconds]]
+        # A fixed link would pass by what is found in its gap.
+        seconds = seconds[~(self.is_fixed[seconds] & self.is_fixed[paths.before[seconds]])]
         firsts = paths.before[seconds]
         spans = times[seconds] - times[firsts]
         rows, steps = _counted(spans - 1)
@@ -118,10 +122,9 @@ class _Mender:
             is_filmed = (when >= 0) & (when < nodes.frame_count)
             models = tips[rows][is_filmed]
             searches.append((models, when[is_filmed], nodes.places[models], steps[is_filmed]))
-        for models, when, places, frames in searches:
-            expected = self._expected(models, when, places, frames)
-            for t, one in zip(when.tolist(), expected, strict=True):
-                yield t, Mend("recover", (), (one,))
+        for search in searches:
+            for t, expected in zip(search[1].tolist(), self._expected(*search), strict=True):
+                yield t, Mend("recover", (), (expected,))
 
     def _offsets(self, pair: Ints) -> Floats:
         places = self.nodes.places[pair]

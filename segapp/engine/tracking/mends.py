@@ -193,11 +193,13 @@ def _fullness(mask: Mask) -> float:
     """Of its largest plane: 1 for an ellipse, and less for a crescent or a ragged patch."""
     places = np.argwhere(mask[mask.sum((1, 2)).argmax()])
     spread = np.cov(places.T, bias=True) + np.eye(2) / 12
-    return len(places) / (4 * np.pi * float(np.linalg.det(spread)) ** 0.5)
+    return float(len(places) / (4 * np.pi * np.sqrt(np.linalg.det(spread))))
 
 
 def _smoothed(values: Floats, is_used: Mask, sigmas: Floats, least_weight: float) -> Floats:
-    return _blurred(values * is_used, sigmas) / _blurred(1.0 * is_used, sigmas).clip(least_weight)
+    weights = _blurred(is_used.astype(float), sigmas).clip(least_weight)
+    smoothed: Floats = _blurred(values * is_used, sigmas) / weights
+    return smoothed
 
 
 def _blurred(values: Floats, sigmas: Floats) -> Floats:

@@ -15,11 +15,12 @@ from segapp.engine.tracking.neighbours import tree_of
 MOST_FRAMES = 5  # that a link spans by itself
 # Chances for each object and frame. They are round guesses, tried on the films of
 # tests/benchmarks/tracks.py.
-_APPEARS, _VANISHES, _CROSSES_BORDER = 0.02, 0.02, 0.3
+_APPEARS, _VANISHES, _CROSSES_BORDER = 0.02, 0.02, 0.12
 MISSED, _MISSED_AGAIN = 0.05, 0.4
 _TAILS = 4  # degrees of freedom of Student's t
 _LEAST_STEP = 0.06  # diameters
 _LEAST_CHANGE, _USUAL_CHANGE = 0.05, 0.12  # of a log size or a log signal
+_CUT_CHANGE = 0.5
 _BREADTH = 2.0  # over which the log sizes and the log signals of new objects spread
 
 
@@ -67,11 +68,15 @@ class Odds:
         moves = nodes.places.take(seconds, 0) - self.expected(firsts, spans)
         # A mask that gains or loses a part has its centroid moved by that.
         slack = (0.2 * nodes.diameter * np.abs(grown).clip(max=1)) ** 2
-        loose = np.where(self.is_cut[firsts] | self.is_cut[seconds], 3, 1) * spans**0.3
+        # At the border any share of an object may show, but its brightness stays.
+        is_cut, loose = self.is_cut[firsts] | self.is_cut[seconds], spans**0.3
+        gained -= is_cut * grown
+        size_change = np.where(is_cut, _CUT_CHANGE, self.size_change) * loose
+        signal_change = np.hypot(self.signal_change, 0.15 * is_cut) * loose
         odds: Floats = (
             self.of_moves(moves, spans, slack)
-            + 0.7 * log_likeness(grown, self.size_change * loose)  # the two are not independent
-            + 0.7 * log_likeness(gained, self.signal_change * loose)
+            + 0.7 * log_likeness(grown, size_change)  # the two are not independent
+            + 0.7 * log_likeness(gained, signal_change)
             + self.of_spans(spans)
             + self.ending(firsts)
             + self.beginning(seconds)
@@ -166,7 +171,7 @@ def with_motion(odds: Odds, before: Ints) -> Odds:
 def _step(nodes: Nodes, moves: Floats) -> Floats:
     step = np.array([_scale(axis, 0.3 * nodes.diameter) for axis in moves.T])
     step[-2:] = np.sqrt(np.mean(step[-2:] ** 2))
-    return np.maximum(step, np.maximum(_LEAST_STEP * nodes.diameter, 0.3 * nodes.steps))
+    return np.asarray(step.clip(_LEAST_STEP * nodes.diameter).clip(0.3 * nodes.steps))
 
 
 def _scale(changes: Floats, usual: float) -> float:
