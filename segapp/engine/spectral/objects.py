@@ -7,7 +7,7 @@ from segapp.engine.graph.topology import connect_components
 from segapp.engine.graph.weights import Graph
 from segapp.engine.spectral.ncut import CutTree
 
-_CUT_THRESHOLDS = {2: 7.4, 3: 28.0}  # well under what it costs to halve a typical round object
+_CUT_THRESHOLDS = {2: 7.4, 3: 33.0}  # well under what it costs to halve a typical round object
 _SIZE_BIAS = 0.1  # makes a clump cheaper to cut than a small object of the same shape
 
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from segapp.core.arrays import Floats, Ints, Mask, Spacing
 from segapp.engine.pixels.resample import spacing_at, values_at
 
-_DIRECTIONS = np.array([(0, np.sin(a), np.cos(a)) for a in np.arange(16) * np.pi / 8])
+DIRECTIONS = np.array([(0, np.sin(a), np.cos(a)) for a in np.arange(16) * np.pi / 8])
 _RADII = np.linspace(0, 1.2, 25)  # diameters from the summit
 _DROWNED = 1.8  # times the threshold; a lower hill loses much of its area
 # Fitted on the training images of the 2018 Data Science Bowl.
@@ -39,7 +39,7 @@ def lowered_at_hills(
     is_summit &= heights == ndimage.maximum_filter(heights, 3, mode="nearest")
     summits, tops = np.argwhere(is_summit), heights[is_summit]
     centres = (summits + 0.5) * smoothed.shape / rise.shape - 0.5
-    rays = _DIRECTIONS[:, None] * _RADII[:, None] * diameter / spacing
+    rays = DIRECTIONS[:, None] * _RADII[:, None] * diameter / spacing
     points = centres[:, None, None] + rays
     profiles = values_at(smoothed, points.reshape(-1, 3)).reshape(points.shape[:3])
     is_hill = _is_hill((profiles - background[is_summit][:, None, None]) / tops[:, None, None])
@@ -67,6 +67,6 @@ def _is_hill(profiles: Floats) -> Mask:
     is_free = neighbour >= foot
     radii = (top.clip(max=len(_RADII)) * is_free).sum(1) / np.maximum(is_free.sum(1), 1)
     is_edge = is_free & (foot < len(_RADII)) & (foot - top <= _WIDEST_EDGE * radii[:, None])
-    is_edged = is_edge.sum(1) >= _EDGED * np.maximum(is_free.sum(1), len(_DIRECTIONS) / 2)
+    is_edged = is_edge.sum(1) >= _EDGED * np.maximum(is_free.sum(1), len(DIRECTIONS) / 2)
     is_hill: Mask = is_edged & (radii * _RADII[1] >= _LEAST_RADIUS)
     return is_hill

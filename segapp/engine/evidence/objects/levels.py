@@ -14,7 +14,9 @@ from segapp.engine.pixels.resample import coarse_shape, resize, smooth, spacing_
 from segapp.engine.pixels.runs import encode
 
 # How far from the background to the nearest peak a rim lies. Stacks are dimmer at top and bottom.
-_RIM_LEVELS = {2: 0.37, 3: 0.26}
+_RIM_LEVELS = {2: 0.37, 3: 0.23}
+# In diameters: what is wider is background. In a stack that is also the glow of cytoplasm.
+_WIDEST = {2: 3.0, 3: 1.0}
 _FAINTEST = 0.1  # of the brightest objects' contrast
 # The same, for what has an object's size and edge. Fitted on the training images of the 2018 Data
 # Science Bowl.
@@ -61,7 +63,7 @@ def find_levels(
         floor = np.full_like(coarse, statistics.floor)
     else:
         tilt = _tilt(coarse)  # an opening would cut off a slope's high end
-        floor = ndimage.grey_opening(coarse - tilt, window(3), mode="nearest")
+        floor = ndimage.grey_opening(coarse - tilt, window(_WIDEST[signal.ndim]), mode="nearest")
         floor = smooth(floor, diameter / 2, spacing) + tilt
     # An opening follows the lowest noise; the background lies in the middle of it.
     rest = (coarse - floor).ravel()[:: 1 + coarse.size // 50_000]

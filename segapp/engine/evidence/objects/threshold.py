@@ -11,6 +11,7 @@ from segapp.core.lazy import lazy
 from segapp.engine.evidence.interface import Inputs
 from segapp.engine.evidence.objects.evidence import Detector
 from segapp.engine.evidence.objects.grain import LARGEST_GRAIN, is_grain
+from segapp.engine.evidence.objects.haze import is_haze
 from segapp.engine.evidence.objects.image import ObjectImage
 from segapp.engine.evidence.objects.levels import least_contrast, threshold_foreground
 from segapp.engine.evidence.objects.plain import plain_image
@@ -27,16 +28,20 @@ from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
-_LEAST_SMALL_OBJECT = 100  # pixels; a smaller one has no shape to tell it from dirt
+# In square or cubic pixels; a smaller object has no shape to tell it from dirt.
+_LEAST_SMALL_OBJECT = {2: 100, 3: 400}
 _SMALL_CONTRAST = 0.7  # of the brightest objects'
 _SMALL_MARGIN = 15.0  # noise deviations
 _TINY_SPECK = 1.8  # times the brightest objects' contrast, where it has not set the scale
-_LARGEST_SPECK = 0.5  # of the typical size
+# Of the typical size. In a stack, what is larger and as brilliant is condensed chromatin.
+_LARGEST_SPECK = {2: 0.5, 3: 0.13}
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdDetector(Detector):
     inputs: Inputs
+
+    smallest_share = 0.15
 
     @property
     def channels(self) -> tuple[int, ...]:
@@ -74,15 +79,10 @@ class ThresholdDetector(Detector):
         return least / np.maximum(contrasts, least)
 
     @property
-    def smallest_share(self) -> float:
-        return 0.15 if self.image.signal.ndim == 2 else 0.05
-
-    @property
     def least_share(self) -> float:
         """Lower than for a fragment, so that small nuclei are kept among large ones."""
-        if self.image.signal.ndim == 3:
-            return self.smallest_share
-        share = _LEAST_SMALL_OBJECT / self.image.typical_size
+        image = self.image
+        share = _LEAST_SMALL_OBJECT[image.ndim] / (image.typical_size * image.spacing[0])
         return min(max(share, self.smallest_share / 3), self.smallest_share)
 
     @property
@@ -95,7 +95,7 @@ class ThresholdDetector(Detector):
     def is_credible(self, superpixels: Superpixels, parts: Ints) -> Mask | bool:
         """What is far smaller than usual must be about as bright as the rest: no less, no more."""
         image, brightness = self.image, superpixels.means[:, 0]
-        if self.inputs.settings.min_size != AUTO or image.signal.ndim == 3 or not len(parts):
+        if self.inputs.settings.min_size != AUTO or not len(parts):
             return True
         levels, shape = image.levels, self.inputs.volume.shape
         shares = np.bincount(parts, superpixels.areas) / image.typical_size
@@ -110,8 +110,8 @@ class ThresholdDetector(Detector):
         is_speck = (peaks > SPECK_LEVEL) & (heights > _TINY_SPECK * statistics.top_contrast)
         is_speck |= image.signal.mixing.has_specks & (peaks > 0.9 * SPECK_LEVEL)
         is_credible: Mask = (shares >= self.smallest_share) | is_clear
-        is_credible &= (shares >= _LARGEST_SPECK) | ~is_speck
-        return is_credible
+        is_credible &= (shares >= _LARGEST_SPECK[image.ndim]) | ~is_speck
+        return is_credible if image.ndim == 2 else is_credible & ~is_haze(image, superpixels, parts)
 
     def with_true_rims(self, runs: Runs) -> Runs:
         smoothed, detection = self.image.smoothed_signal, self.inputs.settings.detection

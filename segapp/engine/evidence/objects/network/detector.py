@@ -39,7 +39,7 @@ _CREDIBLE = {"nuclei": -0.8, "cells": -2.2, "particles": -1.2}
 _SURE = 1.0
 _SOME_FIT = 1e-5  # below it nothing is seen, and the other polarity is tried even on a dark field
 _LARGEST_GRAIN = 12  # pixels
-_FEATURE_SCALE = 25  # against which the usual compactness suits
+FEATURE_SCALE = 25  # against which the usual compactness suits
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +117,12 @@ class NetworkDetector(Detector):
 
     @lazy
     def foreground(self) -> Mask:
-        return self.likely(self.inputs.settings.detection)
+        least = _RIM[self.model.subject] - _LOGITS_PER_DETECTION * self.inputs.settings.detection
+        return self.inputs.run(_above, self._foreground_logits, least, self._volume.mask)
 
-    def likely(self, detection: float) -> Mask:
-        run, least = self.inputs.run, _RIM[self.model.subject] - _LOGITS_PER_DETECTION * detection
-        return run(_above, run(foreground_logits, self.answers), least, self._volume.mask)
+    @property
+    def _foreground_logits(self) -> Floats:
+        return self.inputs.run(foreground_logits, self.answers)
 
     @property
     def features(self) -> Planes:
@@ -142,8 +143,11 @@ class NetworkDetector(Detector):
         """Enlarged, a grain of noise would pass for an object."""
         return min(max(self.smallest_share, _LARGEST_GRAIN / self.image.typical_size), 1 / 3)
 
+    def _part_logits(self, superpixels: Superpixels, parts: Ints) -> Floats:
+        return part_logits(self.answers, superpixels, parts)
+
     def faintness(self, superpixels: Superpixels, parts: Ints) -> Floats:
-        margins = part_logits(self.answers, superpixels, parts)[parts] - self._least_odds
+        margins = self._part_logits(superpixels, parts)[parts] - self._least_odds
         nearness: Floats = np.exp(-((margins.clip(0) / 3) ** 2))
         return nearness
 
@@ -160,7 +164,7 @@ class NetworkDetector(Detector):
         ) - _LOGITS_PER_DETECTION * self.inputs.settings.detection
 
     def is_credible(self, superpixels: Superpixels, parts: Ints) -> Mask:
-        return part_logits(self.answers, superpixels, parts) > self._least_odds
+        return self._part_logits(superpixels, parts) > self._least_odds
 
 
 def _above(logits: Floats, least: float, mask: Mask | None) -> Mask:
@@ -170,7 +174,7 @@ def _above(logits: Floats, least: float, mask: Mask | None) -> Mask:
 def _depths_and_vectors(answers: Answers, sigma: float) -> Planes:
     """Vectors turn about at a seam, so superpixels on them seldom straddle one."""
     chosen = answers.values[0, [DEPTH, CENTREWARD.start, CENTREWARD.start + 1], None]
-    chosen *= np.array([2.5, 1, 1], np.float32)[:, None, None, None] * _FEATURE_SCALE
+    chosen *= np.array([2.5, 1, 1], np.float32)[:, None, None, None] * FEATURE_SCALE
     return answers.grid.give(blur(chosen, sigma / (2 * answers.grid.x.step)))
 
 

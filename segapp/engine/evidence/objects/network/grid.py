@@ -28,6 +28,13 @@ class Axis:
         """Where some of the image's pixels lie among cells of `pitch` grid pixels."""
         return (pixels + 0.5 - self.start) / (self.step * pitch) - 0.5
 
+    def taking(self) -> list[Ints | Floats]:
+        places = self.start + (np.arange(self.count) + 0.5) * self.step - 0.5
+        return _taps(places, max(1.0, 0.75 * self.step), self.length)
+
+    def giving(self, pitch: int) -> list[Ints | Floats]:
+        return _taps(self.places(np.arange(float(self.length)), pitch), 1.0, self.count // pitch)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -36,20 +43,12 @@ class Grid:
 
     def take(self, planes: Floats) -> Floats:
         """From the image's pixels to the grid's, on the last two axes. Edges are mirrored."""
-        taps = []
-        for axis in self.y, self.x:
-            places = axis.start + (np.arange(axis.count) + 0.5) * axis.step - 0.5
-            taps += _taps(places, max(1.0, 0.75 * axis.step), axis.length)
-        return _resampled(planes, taps)
+        return _resampled(planes, self.y.taking() + self.x.taking())
 
     def give(self, planes: Floats) -> Floats:
         """Back to the image's pixels, from the grid's or from the answers', which are larger."""
-        pitch, taps = self.x.count // planes.shape[-1], []
-        for axis in self.y, self.x:
-            taps += _taps(
-                axis.places(np.arange(float(axis.length)), pitch), 1.0, axis.count // pitch
-            )
-        return _resampled(planes, taps)
+        pitch = self.x.count // planes.shape[-1]
+        return _resampled(planes, self.y.giving(pitch) + self.x.giving(pitch))
 
     def answer_places(self, points: Floats) -> Floats:
         """From (z, y, x) in the image to (z, y, x) among the answers."""
@@ -66,12 +65,20 @@ def steps_for(volume: Volume, diameter: float) -> tuple[float, float]:
 def grid_for(volume: Volume, diameter: float) -> Grid:
     """It is anchored at the corner of the whole image, so that a tile gets the same answers."""
     corner = volume.placement.corner[1:] if volume.placement else (0, 0)
-    axes = []
-    for step, at, length in zip(steps_for(volume, diameter), corner, volume.shape[1:], strict=True):
-        first = math.floor(at / step / STRIDE) * STRIDE
-        last = math.ceil((at + length) / step / STRIDE) * STRIDE
-        axes.append(Axis(first * step - at, step, last - first, length))
-    return Grid(*axes)
+    return Grid(*map(axis_for, steps_for(volume, diameter), corner, volume.shape[1:]))
+
+
+def axis_for(step: float, at: int, length: int) -> Axis:
+    """For `length` pixels that begin `at` some place in the whole image."""
+    first = math.floor(at / step / STRIDE) * STRIDE
+    last = math.ceil((at + length) / step / STRIDE) * STRIDE
+    return Axis(first * step - at, step, last - first, length)
+
+
+def resampled_rows(planes: Floats, taps: list[Ints | Floats]) -> Floats:
+    """Along the last axis but one."""
+    width = planes.shape[-1]
+    return _resampled(planes, taps + _taps(np.arange(float(width)), 1.0, width))
 
 
 def _taps(places: Floats, reach: float, length: int) -> list[Ints | Floats]:

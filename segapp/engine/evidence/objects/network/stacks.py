@@ -1,52 +1,64 @@
-"""Objects in a stack, of which a network sees one plane at a time."""
+"""Objects in a stack, which a network sees in sections along all three axes."""
 
 from dataclasses import dataclass
 
-from segapp.core.arrays import Mask, Planes
-from segapp.core.boxes import Box
+import numpy as np
+
+from segapp.core.arrays import Floats, Ints, Planes
+from segapp.core.boxes import Shape
 from segapp.core.lazy import lazy
-from segapp.engine.evidence.objects.levels import threshold_foreground
-from segapp.engine.evidence.objects.network.detector import NetworkDetector
+from segapp.engine.evidence.objects.levels import Levels
+from segapp.engine.evidence.objects.network.answers import foreground_logits
+from segapp.engine.evidence.objects.network.architecture import DEPTH
+from segapp.engine.evidence.objects.network.detector import FEATURE_SCALE, NetworkDetector
+from segapp.engine.evidence.objects.network.sections import (
+    CENTREWARD_3D,
+    StackAnswers,
+    ask_sections,
+)
+from segapp.engine.evidence.objects.network.stack_links import judge_stack_links
+from segapp.engine.evidence.objects.network.stack_parts import stack_part_logits
 from segapp.engine.evidence.objects.rims import trim_rims
-from segapp.engine.evidence.objects.valleys import valley_distances, valley_distances_within
 from segapp.engine.graph.weights import Distances
+from segapp.engine.pixels.blur import blur
+from segapp.engine.pixels.resample import resize
 from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
-_LENIENCE = 2.0  # in steps of `detection`; like `credible`, it was chosen on two stacks of embryos
+# What a nucleus's brightness adds to its logits, by its share of the nearest peak's. They were
+# chosen on drawn stacks, and as generous as those allow, because people outline generously.
+_RIM_SHARE, _BRIGHT_SHARE, _LOGITS_PER_SHARE = 0.27, 0.4, 30.0
+_SUREST = 2.0  # logits; a halo may look sure, so dimness must be able to overrule it
+_LEAST_PEAK = 5.0  # noise deviations
 
 
 @dataclass(frozen=True, eq=False)
 class StackDetector(NetworkDetector):
-    """Valleys and necks give the links, because they see across planes."""
-
-    slic_iterations = 1
-    cut_scale = 1.0
-    undoes_firm_cuts = False
-    credible = -2.0  # the sections at an object's poles are faint
+    credible = 0.0
 
     @lazy
-    def foreground(self) -> Mask:
-        """In one plane, the blur above a nucleus looks like a nucleus. Its brightness tells."""
-        detection, image, run = self.inputs.settings.detection, self.image, self.inputs.run
+    def answers(self) -> StackAnswers:
+        diameter = self.image.diameter
+        return self.inputs.run(ask_sections, self.model, self._volume, self.presentation, diameter)
+
+    @property
+    def _foreground_logits(self) -> Floats:
         if self.model.subject != "nuclei":
-            return self.likely(detection)
-        smoothed = image.smoothed_signal.values
-        bright = run(
-            threshold_foreground, image.signal, smoothed, image.levels, image.diameter, detection
-        )
-        return run(_both, bright, self.likely(detection + _LENIENCE))
+            return super()._foreground_logits
+        smoothed, levels = self.image.smoothed_signal.values, self.image.levels
+        return self.inputs.run(_logits_with_brightness, self.answers, smoothed, levels)
 
     @property
     def features(self) -> Planes:
-        return self.image.smoothed
+        return self.inputs.run(_depths_and_vectors, self.answers, self.image.sigma)
 
-    def distances(self, superpixels: Superpixels, borders: Borders) -> Distances:
-        return valley_distances(self.image, superpixels, borders)
+    def _distances_at(self, corner: Shape, superpixels: Superpixels, borders: Borders) -> Distances:
+        run, diameter = self.inputs.run, self.image.diameter
+        return run(judge_stack_links, self.answers, corner, superpixels, borders, diameter)
 
-    def distances_within(self, box: Box, superpixels: Superpixels, borders: Borders) -> Distances:
-        return valley_distances_within(self.image, box, superpixels, borders)
+    def _part_logits(self, superpixels: Superpixels, parts: Ints) -> Floats:
+        return stack_part_logits(self.answers, superpixels, parts, self.image.typical_size)
 
     def with_true_rims(self, runs: Runs) -> Runs:
         if self.model.subject != "nuclei":
@@ -55,5 +67,18 @@ class StackDetector(NetworkDetector):
         return trim_rims(runs, smoothed.values, self.image.levels, smoothed.spacing, detection)
 
 
-def _both(first: Mask, second: Mask) -> Mask:
-    return first & second
+def _logits_with_brightness(answers: StackAnswers, smoothed: Floats, levels: Levels) -> Floats:
+    """In a section, the blur above a nucleus looks like a nucleus. Its brightness tells."""
+    peaks = np.maximum(levels.contrast, np.float32(_LEAST_PEAK * levels.statistics.noise + 1e-6))
+    shares = smoothed - resize(levels.background, smoothed.shape)
+    shares /= resize(peaks, smoothed.shape)
+    logits = foreground_logits(answers).clip(max=_SUREST)
+    logits += _LOGITS_PER_SHARE * (shares.clip(max=_BRIGHT_SHARE) - _RIM_SHARE)
+    return logits
+
+
+def _depths_and_vectors(answers: StackAnswers, sigma: float) -> Planes:
+    """Vectors turn about at a seam, so supervoxels on them seldom straddle one."""
+    chosen = answers.values.swapaxes(0, 1)[[DEPTH, *CENTREWARD_3D]]
+    chosen *= np.array([2.5, 1, 1, 1], np.float32)[:, None, None, None] * FEATURE_SCALE
+    return answers.grid.give(blur(chosen, sigma / (2 * answers.grid.x.step), answers.spacing))

@@ -78,9 +78,7 @@ def survey(model: NetworkModel, volume: Volume, shown: Presentation) -> Survey:
     votes = np.sum([look.votes for look in looks], 0) + 1e-9 * _bell(_SIZES - np.log(DIAMETER), 0.3)
     if model.usual_diameter:
         votes = (votes + 1e-6) * _bell(_SIZES - np.log(model.usual_diameter / pixel), 0.4)
-    # A plane of a stack cuts most objects off centre, so its small sections are no small objects.
-    is_stack = volume.shape[0] > 1
-    smallness = 0 if is_stack else _SMALLNESS[model.subject]
+    smallness = _SMALLNESS[model.subject]
     support = (_bell(_SIZES[:, None] - _SIZES, 0.4) * votes).sum(1)
     best = (support * np.exp(-smallness * _SIZES.clip(*_USUAL_SIZES))).argmax()
     size = float(np.average(_SIZES, weights=votes * _bell(_SIZES - _SIZES[best], 0.5)))
@@ -89,7 +87,7 @@ def survey(model: NetworkModel, volume: Volume, shown: Presentation) -> Survey:
     closer = min(looks, key=lambda look: abs(look.size - size + 0.6))
     usual = 0.1 + _bell(np.array(size - np.log(22)), 0.6)
     fit = float((closer.clarity + 0.02) ** 5 * support[best] ** 0.35 * usual)
-    if is_stack:
+    if volume.shape[0] > 1:  # a plane of a stack cuts most objects off centre
         size += np.log(_WHOLE_OVER_SECTION)
     elif not model.usual_diameter:  # an object that is too large is found, and one too small is not
         size = max(min(size, nearest.size_by_number() + _LEEWAY[model.subject]), _EDGES[0])
