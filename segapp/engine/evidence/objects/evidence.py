@@ -102,6 +102,10 @@ class Detector(Protocol):
     def with_true_rims(self, runs: Runs) -> Runs:
         return runs
 
+    def completed(self, estimates: ObjectEstimates) -> ObjectEstimates:
+        """With whatever else the detector's tiles must share."""
+        return estimates
+
 
 @dataclass(eq=False)
 class ObjectEvidence(Evidence):
@@ -182,7 +186,9 @@ class ObjectEvidence(Evidence):
         image = self.pixels
         mixing, levels = image.signal.mixing, image.levels.statistics
         shown = self.detector.presentation
-        return ObjectEstimates(mixing, image.polarity, image.diameter, levels, self.is_blank, shown)
+        return self.detector.completed(
+            ObjectEstimates(mixing, image.polarity, image.diameter, levels, self.is_blank, shown)
+        )
 
 
 def _first_of(planes: Planes) -> Planes:

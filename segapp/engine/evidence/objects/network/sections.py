@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Floats, Spacing
+from segapp.core.guessing.z_step import estimate_z_step
 from segapp.core.model import NetworkModel
 from segapp.core.volume import Volume
 from segapp.engine.evidence.objects.network.answers import Answers, shown_plane
@@ -28,9 +29,9 @@ CENTREWARD_3D = OUTPUTS + 1, CENTREWARD.start, CENTREWARD.start + 1
 _THICKNESS = 4  # of a side section, in the network's pixels: five of them cross a typical object
 _PLANES_ACROSS = 1.0, 2.0  # of a typical object; between them side sections come to count in full
 _LEAST_PLANES = 4
-# These were chosen on drawn stacks. Optics draw objects out along Z, and the network parts flat
-# objects better than long ones, so side sections are shown shorter than they are.
-_SQUEEZE = 0.7
+# These were chosen on drawn stacks.
+_SQUEEZE = 0.9  # the network parts flat objects better than long ones
+_LONGEST = 2.5  # times its true length that optics may make an object look
 _DEPTH_BLUR = 1.2  # of an XY plane, in the network's pixels; its neighbours lessen its noise
 
 
@@ -42,12 +43,19 @@ class StackAnswers(Answers):
     """Of the answers, in their own steps along X."""
 
 
+def section_step(volume: Volume, channels: tuple[int, ...]) -> float:
+    """Optics draw objects out along Z, so the step at which they look round may be the shorter."""
+    step = volume.spacing[0]
+    seen = estimate_z_step(lambda z, y, x: volume.data[z, y, x][..., list(channels)], volume.shape)
+    return _SQUEEZE * min(max(seen or step, step / _LONGEST), step)
+
+
 def ask_sections(
-    model: NetworkModel, volume: Volume, shown: Presentation, diameter: float
+    model: NetworkModel, volume: Volume, shown: Presentation, diameter: float, step: float
 ) -> StackAnswers:
-    """Each answer is the mean over the sections that can give it."""
-    grid, depth, step = grid_for(volume, diameter), volume.shape[0], volume.spacing[0]
-    z = axis_for(grid.x.step / (_SQUEEZE * step), 0, depth)
+    """Each answer is the mean over the sections that can give it. Planes are shown `step` apart."""
+    grid, depth = grid_for(volume, diameter), volume.shape[0]
+    z = axis_for(grid.x.step / step, 0, depth)
     weight = float(np.interp(diameter / step, _PLANES_ACROSS, (0, 1))) * (depth >= _LEAST_PLANES)
     values = np.zeros((depth, OUTPUTS + 2, grid.y.count // 2, grid.x.count // 2), np.float32)
     inputs = np.stack([grid.take(shown_plane(volume, i, shown)) for i in range(depth)], 1)

@@ -15,8 +15,8 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 # The odds that a link lies within one object, from what `describe_stack_links` gives. They are
 # fitted on drawn stacks by tests/benchmarks/volumes.py.
-_COEFFICIENTS = np.array([-1.53, 0.4, -1.55, -2.42, 0.06, -0.76, -1.75, -2.18, -1.24], np.float32)
-_INTERCEPT = 0.61
+_COEFFICIENTS = np.array([-1.48, 0.37, -1.34, -2.26, -0.05, -0.81, -1.81, -2.12, -1.1], np.float32)
+_INTERCEPT = 0.47
 
 _STEPS = 6
 

@@ -9,8 +9,8 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 # The odds that a part is an object, from what `describe_stack_parts` gives. They are fitted on
 # drawn stacks by tests/benchmarks/volumes.py.
-_COEFFICIENTS = np.array([1.4, 1.27, 7.69, 5.81])
-_INTERCEPT = -2.29
+_COEFFICIENTS = np.array([1.33, 1.8, 7.73, 6.18])
+_INTERCEPT = -2.43
 
 
 def stack_part_logits(

@@ -7,6 +7,8 @@ import numpy as np
 from segapp.core.arrays import Floats, Ints, Planes
 from segapp.core.boxes import Shape
 from segapp.core.lazy import lazy
+from segapp.engine.evidence.estimates import ObjectEstimates
+from segapp.engine.evidence.objects.image import object_estimates
 from segapp.engine.evidence.objects.levels import Levels
 from segapp.engine.evidence.objects.network.answers import foreground_logits
 from segapp.engine.evidence.objects.network.architecture import DEPTH
@@ -15,6 +17,7 @@ from segapp.engine.evidence.objects.network.sections import (
     CENTREWARD_3D,
     StackAnswers,
     ask_sections,
+    section_step,
 )
 from segapp.engine.evidence.objects.network.stack_links import judge_stack_links
 from segapp.engine.evidence.objects.network.stack_parts import stack_part_logits
@@ -28,19 +31,36 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 # What a nucleus's brightness adds to its logits, by its share of the nearest peak's. They were
 # chosen on drawn stacks, and as generous as those allow, because people outline generously.
-_RIM_SHARE, _BRIGHT_SHARE, _LOGITS_PER_SHARE = 0.27, 0.4, 30.0
-_SUREST = 2.0  # logits; a halo may look sure, so dimness must be able to overrule it
+_RIM_SHARE, _BRIGHT_SHARE, _LOGITS_PER_SHARE = 0.24, 0.37, 30.0
+_SUREST = 3.0  # logits; a halo may look sure, so dimness must be able to overrule it
 _LEAST_PEAK = 5.0  # noise deviations
+
+
+@dataclass(frozen=True, kw_only=True)
+class StackEstimates(ObjectEstimates):
+    section_share: float
+    """Of the Z step: how far apart the network is shown the planes."""
 
 
 @dataclass(frozen=True, eq=False)
 class StackDetector(NetworkDetector):
-    credible = 0.0
+    credible = 1.3  # chosen on drawn stacks and two embryos, where it leaves out dim granules
 
     @lazy
     def answers(self) -> StackAnswers:
-        diameter = self.image.diameter
-        return self.inputs.run(ask_sections, self.model, self._volume, self.presentation, diameter)
+        shown, diameter, step = self.presentation, self.image.diameter, self._section_step
+        return self.inputs.run(ask_sections, self.model, self._volume, shown, diameter, step)
+
+    @property
+    def _section_step(self) -> float:
+        known = object_estimates(self.inputs)
+        if isinstance(known, StackEstimates):
+            return known.section_share * self._volume.spacing[0]
+        return self.inputs.run(section_step, self._volume, self.presentation.main)
+
+    def completed(self, estimates: ObjectEstimates) -> ObjectEstimates:
+        share = self._section_step / self._volume.spacing[0]
+        return StackEstimates(**vars(estimates), section_share=share)
 
     @property
     def _foreground_logits(self) -> Floats:
