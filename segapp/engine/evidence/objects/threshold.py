@@ -28,8 +28,9 @@ from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
-# In square or cubic pixels; a smaller object has no shape to tell it from dirt.
-_LEAST_SMALL_OBJECT = {2: 100, 3: 400}
+# In square or cubic pixels; a smaller object has no shape to tell it from dirt. The second
+# is a ball 10 pixels across.
+_LEAST_SMALL_OBJECT = {2: 100, 3: 520}
 _SMALL_CONTRAST = 0.7  # of the brightest objects'
 _SMALL_MARGIN = 15.0  # noise deviations
 _TINY_SPECK = 1.8  # times the brightest objects' contrast, where it has not set the scale
