@@ -120,9 +120,11 @@ class Window(QMainWindow):
             "&Learn": menus.learn_menu(
                 workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
             ),
-            "&View": menus.view_menu(
-                self.viewer.canvas, self.view_bar.toggle_fill, self.stage.command
-            ),
+            "&View": [
+                *self.viewer.commands,
+                None,
+                *menus.view_menu(self.viewer.canvas, self.view_bar.toggle_fill, self.stage.command),
+            ],
             "&Help": menus.help_menu(self, self.commands),
         }
         for title, items in contents.items():

@@ -34,16 +34,21 @@ def track_overlays(request: Request, result: Result, paths: Trajectories) -> lis
     if view.shows_trails:
         overlays.append(_trails(paths, rows, t, view.chosen))
     for row in np.flatnonzero(paths.track[rows] == view.chosen):
-        overlays.append(_ring(paths.place[rows[row], 1:] + 0.5, widths[is_seen][row] + 3))
+        overlays.append(
+            _ring(
+                paths.place[rows[row], 1:] + 0.5,
+                (0.7 * widths[is_seen][row] + 2) / np.array(spacing[1:]),
+            )
+        )
     if view.shows_ids and len(rows):
         width = float(np.median(widths[is_seen]))
         overlays.append(NumberOverlay(paths.track[rows], paths.place[rows, 1:] + 0.5, width))
     return overlays
 
 
-def _ring(centre: Floats, radius: float) -> LineOverlay:
+def _ring(centre: Floats, radii: Floats) -> LineOverlay:
     angles = np.linspace(0, 2 * np.pi, 33)
-    points = centre + radius * np.column_stack([np.sin(angles), np.cos(angles)])
+    points = centre + radii * np.column_stack([np.sin(angles), np.cos(angles)])
     return LineOverlay(np.stack([points[:-1], points[1:]], axis=1), pack(np.tile(_WHITE, (32, 1))))
 
 

@@ -1,7 +1,5 @@
 """The commands for a film's tracks, and the choice of one by a click on the image."""
 
-from PySide6.QtCore import QPointF
-
 from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.commands.command import Command, Items
 from segapp.workspace.workspace import Workspace
@@ -38,4 +36,4 @@ def tie_tracks_to(canvas: Canvas, workspace: Workspace) -> None:
             workspace.tracking.choose(outcome.label_at(workspace.z, pixel) if pixel else 0)
 
     canvas.clicked.connect(choose)
-    workspace.tracking.pointed_out.connect(lambda at: canvas.reveal(QPointF(at[2], at[1])))
+    workspace.tracking.pointed_out.connect(lambda at: canvas.sought.emit(tuple(map(int, at))))

@@ -17,6 +17,7 @@ from segapp.render.palette import GATE_COLOURS
 from segapp.render.views import highlight_overlay
 from segapp.workspace.gate_plots import GateData, gate_data
 from segapp.workspace.outcome import Outcome
+from segapp.workspace.picking import voxel_in
 
 _SIDES = "above", "below"
 
@@ -134,9 +135,10 @@ class Tab(Detail):
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
         if distances.min(initial=np.inf) < 8:
             label = int(distances.argmin()) + 1
-            z, y, x = data.result.runs.bounds(len(distances))[label].mean(0)
-            self._mark(label, int(z))
-            self.canvas.reveal(QPointF(x + frame.corner[1], y + frame.corner[0]))
+            centre = data.result.runs.bounds(len(distances))[label].mean(0)
+            z, y, x = voxel_in(data.result.stack, label, centre)
+            self.canvas.sought.emit((z, y + frame.corner[0], x + frame.corner[1]))
+            self._mark(label, z)
 
     def _find_on_plot(self, pixel: tuple[int, int] | None) -> None:
         local = self.workspace.frame.local(pixel) if self.workspace.frame else None
@@ -146,7 +148,8 @@ class Tab(Detail):
     def _mark(self, label: int, z: int) -> None:
         assert self.data
         self.ring.setData(pos=np.nan_to_num(self.data.points[max(label - 1, 0) : label]))
-        overlays = [highlight_overlay(self.data.result.stack[z], [label])] if label else []
+        stack = self.data.result.stack
+        overlays = [highlight_overlay(stack[z], [label]).through(stack)] if label else []
         self.canvas.set_overlays("highlight", overlays)
 
     def _is_current(self) -> bool:
