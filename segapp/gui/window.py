@@ -179,7 +179,7 @@ class Window(QMainWindow):
 
     def _show_assay(self, assay: Assay) -> None:
         self.walk_through.show_assay(assay)
-        self.details.bring_forward("Gates")
+        self.details.bring_forward("Plot")
 
     def _show_title(self) -> None:
         document = self.files.document

@@ -13,6 +13,7 @@ from segapp.engine.editing.corrected import Corrected
 from segapp.engine.measure.scores import compare
 from segapp.render import views
 from segapp.render.display import Pixels
+from segapp.render.method import method_overlays
 from segapp.render.overlays import Overlay
 from segapp.render.palette import GATE_COLOURS, layer_colour, ramp
 from segapp.workspace.gates import colouring_gates, quadrants
@@ -35,7 +36,7 @@ def overlays_of(
 
     if view.name in ("superpixels", "graph", "eigenvector") and is_cut:
         pipeline = result.pipeline
-        return views.method_overlays(pipeline, pipeline.superpixel_labels[z], picture, view)
+        return method_overlays(pipeline, pipeline.superpixel_labels[z], picture, view)
     if view.name == "errors" and request.truth is not None:
         errors = compare(request.truth, result.stack).errors
         return views.error_overlays(request.truth, result.stack, z, errors)

@@ -45,7 +45,7 @@ def _sliders(desk, folder):
     workspace, path = desk.workspace, folder / "four.tif"
     tifffile.imwrite(path, assays.four_channels(1024).image, imagej=True, metadata={"axes": "CYX"})
     desk.open(path, {"layers": LAYERS})
-    desk.settled(desk.window.details.bring_forward, "Gates")
+    desk.settled(desk.window.details.bring_forward, "Plot")
     table = workspace.outcome.result.measure()
     points = np.column_stack([table["centroid_y_px"], table["centroid_x_px"]])[:7]
     deletions = [partial(desk.window.corrections.make, Delete(((0, y, x),))) for y, x in points]

@@ -17,9 +17,9 @@ def saved(path, drawn, names=None):
 
 
 def gates_tab(user):
-    user.window.details.bring_forward("Gates")
+    user.window.details.bring_forward("Plot")
     user.wait()
-    return user.window.details.tabs["Gates"]
+    return user.window.details.tabs["Plot"]
 
 
 def drag_line(user, tab, axis, to):
@@ -72,7 +72,7 @@ def nuclei(user, tmp_path):
 def test_one_click_gives_each_ready_recipe_its_answer(user, title, column, figure):
     user.press(user.window.welcome.assays[title][0])
     assert user.window.walk_through.title.text() == title
-    assert user.window.details.tabs["Gates"].data.axes[0].column == column
+    assert user.window.details.tabs["Plot"].data.axes[0].column == column
     assert figure in user.window.status.summary.text()
     assert not user.error
 
@@ -204,7 +204,7 @@ def test_after_a_run_the_window_gates_a_wholly_positive_well_as_the_run_did(user
     user.press(user.window.welcome.assays["Percent positive"][2])
     user.window.findChild(RolesDialog).accept()
     user.wait()
-    assert "one population" in user.window.details.tabs["Gates"].plot.caption.text()
+    assert "one population" in user.window.details.tabs["Plot"].plot.caption.text()
     user.menu("Run all images", tmp_path / "out")
     shares = [float(row["positive_fraction"]) for row in rows(tmp_path / "out/images.csv")]
     assert shares == pytest.approx([1, 0], abs=0.03)

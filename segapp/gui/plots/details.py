@@ -20,7 +20,7 @@ _TABS = {
     "Embedding": "embedding",
     "Fiedler cut": "fiedler",
     "Table": "table",
-    "Gates": "gates",
+    "Plot": "gates",
     "Tracks": "tracks",
     "Score": "score",
 }
