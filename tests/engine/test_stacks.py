@@ -100,3 +100,8 @@ def test_glowing_cytoplasm_is_background():
     truth, cells = (balls(*((*row, radius) for row in rows)) for radius in (8, 21))
     image = photographed(160.0 * (truth > 0) + 40 * (cells > 0))
     assert f1(truth, segment(image, None, (2, 1, 1), mode="objects", diameter=16).labels) == 1
+
+
+def test_dim_crowded_nuclei_are_not_taken_for_noise():
+    image, truth, spacing = small("blastocyst", brilliant=0)
+    assert f1(truth, segment(image, None, spacing, mode="objects", diameter=17).labels) > 0.8

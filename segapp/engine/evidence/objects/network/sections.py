@@ -31,7 +31,7 @@ _PLANES_ACROSS = 1.0, 2.0  # of a typical object; between them side sections com
 _LEAST_PLANES = 4
 # These were chosen on drawn stacks.
 _SQUEEZE = 0.9  # the network parts flat objects better than long ones
-_LONGEST = 2.5  # times its true length that optics may make an object look
+_USUAL, _LONGEST = 1.4, 2.5  # times its true length that optics make an object look
 _DEPTH_BLUR = 1.2  # of an XY plane, in the network's pixels; its neighbours lessen its noise
 
 
@@ -47,7 +47,7 @@ def section_step(volume: Volume, channels: tuple[int, ...]) -> float:
     """Optics draw objects out along Z, so the step at which they look round may be the shorter."""
     step = volume.spacing[0]
     seen = estimate_z_step(lambda z, y, x: volume.data[z, y, x][..., list(channels)], volume.shape)
-    return _SQUEEZE * min(max(seen or step, step / _LONGEST), step)
+    return _SQUEEZE * min(max(seen or step / _USUAL, step / _LONGEST), step)
 
 
 def ask_sections(
