@@ -105,3 +105,8 @@ def test_glowing_cytoplasm_is_background():
 def test_dim_crowded_nuclei_are_not_taken_for_noise():
     image, truth, spacing = small("blastocyst", brilliant=0)
     assert f1(truth, segment(image, None, spacing, mode="objects", diameter=17).labels) > 0.8
+
+
+def test_a_stack_of_noise_is_empty():
+    noise = np.random.default_rng(0).poisson(20, (24, 80, 80))
+    assert not segment(noise, None, (2, 1, 1), mode="objects", diameter=15).labels.any()

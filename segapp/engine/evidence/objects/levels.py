@@ -1,6 +1,6 @@
 """Tell objects from background by a threshold that follows the local brightness of both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
@@ -22,9 +22,10 @@ _FAINTEST = 0.1  # of the brightest objects' contrast
 # Science Bowl.
 _FAINTEST_HILL = 0.04
 _NOISE_MARGIN = 5.0  # standard deviations
-# For stacks, and chosen on drawn ones.
+# For crowded stacks, and chosen on drawn ones.
+_CROWDED = 0.1  # of the voxels, if they are bright
 _MOST_UNEVEN = 0.02  # of the brightest objects' contrast: the unevenness that counts as noise
-_RIM_NOISE = 0.5  # of the noise margin, which is all that the rim of a real peak must clear
+_CROWDED_NOISE = 0.55  # of the voxels' noise; objects that fill a stack need no wide margin
 _BLOCK_NOISE = 0.45  # of the step between JPEG blocks, so that two steps are no object
 
 
@@ -78,10 +79,12 @@ def find_levels(
         below = rest[rest <= np.quantile(rest, 0.4)]
         grain = signal.noise * _attenuation(signal, smoothed)
         noise = max(2.2 * float(below.std()), grain)
-        if signal.ndim == 3:  # in a crowded stack, blur leaves no plain background to measure
-            noise = min(noise, max(grain, _MOST_UNEVEN * _top_contrast(contrast)))
+        brightest = _top_contrast(contrast)
+        # In a crowded stack, blur leaves no plain background to measure.
+        if signal.ndim == 3 and np.quantile(rest, 1 - _CROWDED) > max(brightest / 3, 2 * grain):
+            noise = min(noise, max(_CROWDED_NOISE * grain, _MOST_UNEVEN * brightest))
         noise = max(noise, _BLOCK_NOISE * block_step(signal))
-        statistics = LevelStatistics(noise, lift, _top_contrast(contrast))
+        statistics = LevelStatistics(noise, lift, brightest)
     return Levels(background, coarse - background, contrast, statistics)
 
 
@@ -125,12 +128,7 @@ def threshold_foreground(
 ) -> Mask:
     """Pixels that rise part of the way to the nearest peak, where that peak is a real one."""
     rim = _RIM_LEVELS[signal.ndim] * 2 ** (-detection / 2)
-    lowest = least_contrast(levels.statistics, detection)
-    rise = np.maximum(rim * levels.contrast, lowest)
-    if signal.ndim == 3:
-        calmer = replace(levels.statistics, noise=_RIM_NOISE * levels.statistics.noise)
-        wider = np.maximum(rim * levels.contrast, least_contrast(calmer, detection))
-        rise = np.where(levels.contrast > lowest, wider, rise)
+    rise = np.maximum(rim * levels.contrast, least_contrast(levels.statistics, detection))
     least = least_contrast(levels.statistics, detection, _FAINTEST_HILL)
     least = max(least, 2 * least_contrast(levels.statistics, detection, 0))
     rise = lowered_at_hills(
