@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import tifffile
-from PySide6.QtCore import QPoint, QPointF, QSettings, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -152,8 +152,6 @@ def contact_sheet() -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["SEGAPP_STATE"] = home
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         application = QApplication([])
         folder(Path(home))
         for take in (window, fractions, strokes, split, layers, assay, tracks, contact_sheet):

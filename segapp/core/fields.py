@@ -45,6 +45,8 @@ class Number(Field):
     log: bool = False
     auto: bool = False
     unit: str = ""
+    zero: str = ""
+    """What 0 stands for, if that is more than any number."""
     too_large: str = ""
     """What the user probably meant by a value above the limit."""
 

@@ -128,7 +128,7 @@ class Settings:
     detection: float = _setting(
         0.0,
         Number(
-            label="Detect fewer or more",
+            label="Detect",
             group="Objects",
             limits=(-3, 3),
             slider=(-2, 2),
@@ -139,7 +139,7 @@ class Settings:
     splitting: float = _setting(
         0.0,
         Number(
-            label="Split less or more",
+            label="Split",
             group="Objects",
             limits=(-10, 3),
             slider=(-2, 2),
@@ -171,9 +171,9 @@ class Settings:
             whole=True,
             log=True,
             auto=True,
-            unit="pixels in area or volume",
+            unit="pixels",
             applies=_in("objects", "pieces"),
-            help="Smaller objects are dropped.",
+            help="Objects of less area, or volume, are dropped.",
         ),
     )
     max_size: int = _setting(
@@ -185,9 +185,10 @@ class Settings:
             slider=(10, 1_000_000),
             whole=True,
             log=True,
-            unit="pixels in area or volume",
+            unit="pixels",
             applies=_in("objects", "pieces"),
-            help="Larger objects are dropped; 0 sets no limit.",
+            zero="no limit",
+            help="Larger objects are dropped. In a recipe, 0 sets no limit.",
         ),
     )
     edge_objects: Literal["keep", "drop"] = _setting(
@@ -224,7 +225,7 @@ class Settings:
     n_segments: int | Auto = _setting(
         AUTO,
         Number(
-            label="Number",
+            label="Superpixels",
             group="Superpixels",
             limits=(1, MOST_SUPERPIXELS),
             slider=(20, 20_000),
@@ -322,7 +323,7 @@ class Settings:
     n_clusters: int | Auto = _setting(
         AUTO,
         Number(
-            label="Number",
+            label="Clusters",
             group="Clusters",
             limits=(1, 2000),
             slider=(1, 100),

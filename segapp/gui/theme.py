@@ -1,8 +1,13 @@
 """Light and dark looks."""
 
-from PySide6.QtCore import QSettings, Qt
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+from segapp.gui.preferences import preferences
 
 THEMES = "System", "Light", "Dark"
 ACCENT = "#2f81f7"
@@ -13,17 +18,18 @@ _COLOURS = {  # light, dark
     (_ROLE.Window,): ("#f3f4f6", "#25272b"),
     (_ROLE.Base, _ROLE.ToolTipBase): ("#ffffff", "#1a1b1e"),
     (_ROLE.AlternateBase,): ("#f6f7f9", "#222428"),
-    (_ROLE.Button,): ("#f9fafb", "#3a3d43"),
+    (_ROLE.Button,): ("#ffffff", "#31343a"),
     (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText, _ROLE.ToolTipText): ("#1c1e21", "#e4e6ea"),
     (_ROLE.PlaceholderText,): ("#6a707a", "#9aa0aa"),
-    (_ROLE.Mid,): ("#c9ccd2", "#4a4e55"),
+    (_ROLE.Mid,): ("#d3d6db", "#41454c"),
+    (_ROLE.Midlight,): ("#e4e6ea", "#34373d"),
     (_ROLE.Highlight, _ROLE.Link, _ROLE.Accent): (ACCENT, ACCENT),
     (_ROLE.HighlightedText,): ("#ffffff", "#ffffff"),
 }
 
 
 def saved_theme() -> str:
-    return str(QSettings().value("theme", "System"))
+    return str(preferences().value("theme", "System"))
 
 
 def apply_theme(name: str) -> None:
@@ -42,7 +48,11 @@ def apply_theme(name: str) -> None:
     # Fusion outlines a tick box in a darker shade of the window, which is lost in a dark one.
     palette.setColor(_ROLE.Base, QColor("#5a5e66" if is_dark else "white"))
     QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
+    application, here = QApplication.instance(), Path(__file__).parent
+    assert isinstance(application, QApplication)
+    look = Template((here / "look.qss").read_text("utf-8"))
+    application.setStyleSheet(look.substitute(chevron=(here / "chevron.svg").as_posix()))
     for widget in QApplication.allWidgets():  # a style sheet keeps the palette that it first met
         if widget.styleSheet():
             widget.setStyleSheet(widget.styleSheet())
-    QSettings().setValue("theme", name)
+    preferences().setValue("theme", name)

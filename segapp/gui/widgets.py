@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPalette, QPen, QPixmap
@@ -17,7 +18,9 @@ from PySide6.QtWidgets import (
 
 from segapp.core.arrays import Array
 from segapp.core.image import Colour
+from segapp.gui.icons import icon
 
+W = TypeVar("W", bound=QWidget)
 Answer = QMessageBox.StandardButton | str
 """A standard button, or the text of another."""
 
@@ -48,6 +51,18 @@ def button(text: str, command: Callable[[], object], help: str = "") -> QPushBut
     widget = QPushButton(literal(text))
     widget.clicked.connect(lambda: command())
     widget.setToolTip(tip(help) if help else "")
+    return widget
+
+
+def icon_button(name: str, help: str) -> QToolButton:
+    widget = sign_button("", help)
+    widget.setIcon(icon(name))
+    return widget
+
+
+def styled(widget: W, name: str) -> W:
+    """With the look that look.qss gives that name."""
+    widget.setObjectName(name)
     return widget
 
 

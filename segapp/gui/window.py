@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
+    QMenu,
     QScrollArea,
     QSplitter,
     QStackedWidget,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from segapp.core.settings import FIELDS
 from segapp.gui.canvas.view_bar import ViewBar
 from segapp.gui.canvas.viewer import Viewer
 from segapp.gui.commands import menus
@@ -23,8 +25,10 @@ from segapp.gui.commands.command import Actions, Menu
 from segapp.gui.commands.dialogs import Dialogs
 from segapp.gui.commands.exporting import ExportCommands
 from segapp.gui.commands.files import FileCommands
+from segapp.gui.commands.search import Hit, Search, hits_in
 from segapp.gui.commands.tracks import tie_tracks_to, track_commands
 from segapp.gui.panels.assumptions import Assumptions
+from segapp.gui.panels.chooser import Chooser
 from segapp.gui.panels.class_list import ClassList
 from segapp.gui.panels.image_list import ImageList
 from segapp.gui.panels.image_panel import ImagePanel
@@ -36,24 +40,24 @@ from segapp.gui.panels.walk_through import WalkThrough
 from segapp.gui.panels.welcome import Welcome
 from segapp.gui.plots.details import Details
 from segapp.gui.results.stage import Stage
+from segapp.gui.toolbar import TopBar
 from segapp.gui.tools.box import ToolBox
-from segapp.gui.widgets import column, holder, row
+from segapp.gui.widgets import column, holder
 from segapp.workspace.assays import Assay
 from segapp.workspace.corrections import Corrections
+from segapp.workspace.doubts import Doubts
 from segapp.workspace.exports import Exports
 from segapp.workspace.figures import Figures
 from segapp.workspace.results import Results
 from segapp.workspace.review import Review
 from segapp.workspace.run_gates import follow_runs
+from segapp.workspace.subjects import SUBJECTS, find
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
 
-_TOOLBAR = (
-    ("Open", "Save project"),
-    ("Export mask", "Export table"),
-    ("Undo", "Redo"),
-    ("Contact sheet", "Results"),
-)
+_PANEL_WIDTH = 326
+_LARGEST = QSize(1600, 1000)
+_FRAME = QSize(16, 48)  # room for the title bar and borders, which are not known before it is shown
 
 
 class Window(QMainWindow):
@@ -83,6 +87,8 @@ class Window(QMainWindow):
         self.assumptions = Assumptions(workspace, self.image_panel, self.files.arranging.join)
         self.sheet = Sheet(self, workspace, self.viewer.canvas)
         self.details = Details(workspace, self.viewer.canvas)
+        self.chooser, self.doubts = Chooser(workspace), Doubts(workspace)
+        self.search = Search(self, self._searchable)
         self._fill_menus()
         self.image_list = ImageList(workspace, self.review, self.commands)
         self._may_close = False
@@ -92,10 +98,11 @@ class Window(QMainWindow):
         self.viewer.canvas.pointed.connect(self.status.show_pointer)
         workspace.frame_changed.connect(self._show_frame)
         self.assays.begun.connect(self._show_assay)
+        self.doubts.pointed_out.connect(self.viewer.canvas.sought.emit)
         tie_tracks_to(self.viewer.canvas, workspace)
         self.setAcceptDrops(True)
         self.setWindowTitle("segapp")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(_LARGEST))
 
     def _fill_menus(self) -> None:
         workspace, dialogs, review = self.workspace, self.dialogs, self.review
@@ -107,60 +114,63 @@ class Window(QMainWindow):
             "&File": menus.file_menu(
                 workspace, self.files, exports, review, self.viewer.canvas, self.close
             ),
-            "&Edit": menus.edit_menu(
-                workspace, self.corrections, dialogs, self.tools.delete_pointed
-            ),
-            "L&ayer": [
+            "&Edit": menus.edit_menu(workspace, self.corrections, dialogs, self.tools, self.doubts),
+            "&Layer": [
                 *self.layer_list.commands,
                 None,
                 Menu("Ready r&ecipes", self.assays.commands),
+                Menu("Trac&ks", track_commands(workspace)),
+                None,
+                *menus.learn_menu(
+                    workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
+                ),
             ],
-            "&Tools": self.tools.commands,
-            "Trac&ks": track_commands(workspace),
-            "&Learn": menus.learn_menu(
-                workspace, self.tuning, dialogs, exports, self.sheet.begin, show_score
-            ),
             "&View": [
                 *self.viewer.commands,
                 None,
                 *menus.view_menu(self.viewer.canvas, self.view_bar.toggle_fill, self.stage.command),
             ],
-            "&Help": menus.help_menu(self, self.commands),
+            "&Help": menus.help_menu(self, self.commands, self.search.begin),
         }
         for title, items in contents.items():
             self.commands.fill(self.menuBar().addMenu(title), items)
         self.commands.refresh()
 
     def _lay_out(self) -> None:
-        self._toolbar = self.addToolBar("Main")
-        self._toolbar.setMovable(False)
-        self._toolbar.toggleViewAction().setVisible(False)
-        for group in _TOOLBAR:
-            self._toolbar.addActions([self.commands.named(name) for name in group])
-            self._toolbar.addSeparator()
+        (exports,) = (m for m in self.menuBar().findChildren(QMenu) if m.title() == menus.EXPORT)
+        self.top_bar = TopBar(self.commands, self.view_bar, exports)
+        self.addToolBar(self.top_bar)
         self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, self.tools)
-        self.tools.hide()
-        self._toolbar.addWidget(holder(row(None, self.view_bar)))
-        self._toolbar.hide()
+        for bar in (self.top_bar, self.tools):
+            bar.hide()
 
-        image = QSplitter(Qt.Orientation.Vertical)
+        # The tabs take the strip's place, so that the image stays where it is.
+        below = QStackedWidget()
+        below.addWidget(self.chooser)
+        below.addWidget(self.details)
+        self.chooser.ended.connect(lambda: below.setCurrentWidget(self.details))
+        image = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         image.addWidget(holder(column(self.viewer, self.assumptions)))
-        image.addWidget(self.details)
-        image.setStretchFactor(0, 1)
-        image.setSizes([560, 215])
+        image.addWidget(below)
+        image.setStretchFactor(0, 3)
+        image.setStretchFactor(1, 1)
+        image.setSizes([410, 215])
         image.setFocusProxy(self.viewer.canvas)
         self.stage.addWidget(image)
         self.stage.currentChanged.connect(lambda: self.banner.raise_())
         self.panels = QTabWidget(documentMode=True)
         self.panels.addTab(
-            _scrolling(holder(column(self.walk_through, self.settings_panel, None))), "Segment"
+            _scrolling(
+                holder(column(self.settings_panel, column(self.walk_through, margin=10), None))
+            ),
+            "Segment",
         )
         self.panels.addTab(_scrolling(self.image_panel), "Image")
-        self._work = QSplitter()
+        self._work = QSplitter(handleWidth=1)
         for part in (self.image_list, self.stage, holder(column(self.layer_list, self.panels))):
             self._work.addWidget(part)
         self._work.setStretchFactor(1, 1)
-        self._work.setSizes([230, 620, 350])
+        self._work.setSizes([190, 720, 330])
 
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -173,9 +183,27 @@ class Window(QMainWindow):
         if self._pages.currentWidget() is self.welcome:
             self._pages.setCurrentWidget(self._work)
             self.banner.float_over(self.stage)
-            self._toolbar.show()
+            self.top_bar.show()
             self.tools.show()
             self.viewer.canvas.setFocus()
+
+    def _searchable(self) -> list[Hit]:
+        def reveal(name: str) -> None:
+            self.panels.setCurrentIndex(0)
+            self.settings_panel.reveal(name)
+
+        settings = self.settings_panel.applying() if self.workspace.frame else []
+        return [
+            *hits_in(self.menuBar().actions()),
+            *(
+                Hit(f"Find {n}", "Settings", text, partial(find, self.workspace, n))
+                for n, text in SUBJECTS.items()
+            ),
+            *(
+                Hit(FIELDS[n].label, "Settings", FIELDS[n].help, partial(reveal, n))
+                for n in settings
+            ),
+        ]
 
     def _show_assay(self, assay: Assay) -> None:
         self.walk_through.show_assay(assay)
@@ -215,4 +243,5 @@ def _scrolling(widget: QWidget) -> QScrollArea:
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(widget)
+    area.setMinimumWidth(_PANEL_WIDTH)
     return area

@@ -28,6 +28,7 @@ class Role:
 @dataclass(frozen=True)
 class Assay:
     title: str
+    question: str
     sample: str
     roles: tuple[Role, ...]
     layer: str
@@ -107,6 +108,7 @@ _RUN = "File > Run all images does the same for a whole folder."
 ASSAYS = (
     Assay(
         "Nuclear translocation",
+        "How much of a reporter is in the nucleus?",
         "drawn_translocation",
         (
             _NUCLEI,
@@ -123,6 +125,7 @@ ASSAYS = (
     ),
     Assay(
         "Foci per nucleus",
+        "How many spots has each nucleus?",
         "drawn_foci",
         (_NUCLEI, Role("Foci", "gH2AX", r"h2a|53bp|rad51|foci|fish|spot")),
         "nuclei",
@@ -134,6 +137,7 @@ ASSAYS = (
     ),
     Assay(
         "Percent positive",
+        "What share of the cells has a marker?",
         "drawn_positive",
         (_NUCLEI, Role("Marker", "Ki67", r"ki-?67|edu|brdu|marker")),
         "nuclei",
@@ -146,6 +150,7 @@ ASSAYS = (
     ),
     Assay(
         "Particle sizes",
+        "How large are the grains of one phase?",
         "drawn_particles",
         (),
         "grains",

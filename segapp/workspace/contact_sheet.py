@@ -3,18 +3,21 @@
 import itertools
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segapp.core.arrays import Array
+from segapp.core.arrays import Array, Floats
 from segapp.core.errors import SegappError
 from segapp.core.settings import Settings
-from segapp.render.display import channels_of
+from segapp.render.display import Pixels, channels_of
 from segapp.render.views import View, segment_overlay
 from segapp.workspace.frame import Region
 from segapp.workspace.outcome import Outcome, counted
 from segapp.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from segapp.engine.pipeline import Pipeline
 
 Cell = tuple[int, int]
 
@@ -61,9 +64,6 @@ class ContactSheet:
         self, outcome: Outcome, settings: Settings, region: Region, room: tuple[int, int]
     ) -> tuple[Array, str]:
         """Whole frames are segmented, so that a cell shows just what a click on it will give."""
-        from segapp.render.colouring import colour_labels
-        from segapp.render.palette import COLOURS
-
         request, analyst = outcome.request, self._workspace.analyst
         picture = analyst.pictures(request.frame, request.z, request.displays)[-1][1]
         zoom = min(side / len(part) for side, part in zip(room, region, strict=True))
@@ -71,18 +71,25 @@ class ContactSheet:
             part.start - start + (np.arange(max(1, int(len(part) * zoom))) + 0.5) / zoom
             for part, start in zip(region, request.frame.corner, strict=True)
         )
-        base = channels_of(
-            picture.take(ys.astype(int), 0, mode="clip").take(xs.astype(int), 1, mode="clip")
-        )
         try:
             pipeline = outcome.result.segmentation.pipeline_with(settings)
-            choices = colour_labels(pipeline.runs, pipeline.labels, None).choices
+            count = int(np.count_nonzero(pipeline.runs.sizes(0)[1:]))
         except SegappError as error:
-            return base, str(error)
-        overlay = segment_overlay(
-            pipeline.labels[request.z], COLOURS[choices], picture, View(opacity=0.25)
-        )
+            return overlaid(picture, ys, xs, None, request.z), str(error)
+        return overlaid(picture, ys, xs, pipeline, request.z), counted(count, settings.mode)
+
+
+def overlaid(picture: Pixels, ys: Floats, xs: Floats, pipeline: "Pipeline | None", z: int) -> Array:
+    """The RGBA of a picture at some points, with a plane of a pipeline's labels over it."""
+    from segapp.render.colouring import colour_labels
+    from segapp.render.palette import COLOURS
+
+    rows, columns = ys.astype(int), xs.astype(int)
+    base = channels_of(picture.take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
+    if pipeline:
+        colours = COLOURS[colour_labels(pipeline.runs, pipeline.labels, None).choices]
+        overlay = segment_overlay(pipeline.labels[z], colours, picture, View(opacity=0.25))
         over = channels_of(overlay.draw(ys, xs))
         opacity = over[..., 3:] / 255
         base[..., :3] = opacity * over[..., :3] + (1 - opacity) * base[..., :3]
-        return base, counted(int(np.count_nonzero(pipeline.runs.sizes(0)[1:])), settings.mode)
+    return base

@@ -82,7 +82,7 @@ class Tuning:
         def adopt(model: Model) -> None:
             self._adopt(request, model.settings, model)
             workspace.informed.emit(
-                "The model now segments every image. Save it from the Learn menu."
+                "The model now segments every image. Save it from the Layer menu."
             )
 
         work = partial(_teach, request, workspace.analyst.cache, from_strokes=False)

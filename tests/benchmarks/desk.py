@@ -6,6 +6,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from segapp.gui.app import favour_the_window
+from segapp.gui.theme import apply_theme
 from segapp.gui.window import Window
 
 
@@ -13,9 +14,10 @@ class Desk:
     def __init__(self):
         favour_the_window()
         self.application = QApplication.instance() or QApplication([])
-        self.application.setOrganizationName("segapp-benchmarks")
+        apply_theme("Light")
         self.window = Window()
         self.window.resize(1280, 720)
+        self.window.chooser.end()
         self.window.show()
         self.workspace, self.canvas = self.window.workspace, self.window.viewer.canvas
         self.workspace.failed.connect(print)

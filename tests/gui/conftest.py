@@ -4,10 +4,12 @@ import threading
 
 import pytest
 import tifffile
-from PySide6.QtCore import QPointF, QSettings, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QFileDialog
 
 from segapp.gui.commands import dialogs, files
+from segapp.gui.commands.search import hits_in
+from segapp.gui.theme import apply_theme
 from segapp.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -45,15 +47,13 @@ class User:
         for name in ("getOpenFileName", "getSaveFileName"):
             self.monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), kind))
         self.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
-        menus = [item.menu() for item in self.window.menuBar().actions()]
         (item,) = (
-            item
-            for menu in menus
-            for item in menu.actions()
-            if item.text().replace("&", "").removesuffix("…") == text
+            hit
+            for hit in hits_in(self.window.menuBar().actions())
+            if hit.name.removesuffix("…") == text
         )
-        assert item.isEnabled()
-        item.trigger()
+        assert item.is_enabled
+        item.run()
         self.wait()
 
     def answer(self, *answers):
@@ -64,6 +64,7 @@ class User:
         return remaining
 
     def open(self, path, **settings):
+        self.window.chooser.end()
         self.workspace.change(**settings)
         self.menu("Open", path)
 
@@ -135,11 +136,9 @@ class User:
 @pytest.fixture
 def new_user(qtbot, qapp, monkeypatch, tmp_path_factory, caplog):
     home = tmp_path_factory.mktemp("home")
-    qapp.setOrganizationName("segapp-tests")
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
     monkeypatch.setenv("SEGAPP_STATE", str(home))
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    apply_theme("Light")
     users = []
 
     def start():

@@ -110,7 +110,7 @@ def test_a_stack_keeps_its_z_step_and_corrections_however_it_is_read(user, tmp_p
 
 def test_a_taught_model_and_the_channel_outlive_presets_resets_recipes_and_modes(user, tmp_path):
     user.open(two_channels(tmp_path / "a.ome.tif"), mode="objects", channels="GFP")
-    workspace, presets = user.workspace, user.window.settings_panel.presets
+    workspace, presets = user.workspace, user.window.settings_panel.finder
     user.drag(CENTRES[0], modifiers=CTRL)
     user.key("n")
     user.drag(CENTRES[0])
@@ -123,14 +123,14 @@ def test_a_taught_model_and_the_channel_outlive_presets_resets_recipes_and_modes
     user.choose(presets, "Your model")
     assert workspace.settings.detection == 0.5
     user.menu("Reset all settings")
-    for mode in ("classes", "objects"):
-        user.press(user.window.settings_panel.controls["mode"].buttons[mode])
+    for choice in ("Classes", "Earlier model 1"):
+        user.choose(presets, choice)
     assert (workspace.layer.active_model, workspace.settings.detection) == (model, 0)
 
     (tmp_path / "plain.toml").write_text('mode = "objects"')
     (tmp_path / "named.toml").write_text('[layers.cells]\nmode = "objects"')
     for put_aside in (
-        lambda: user.choose(presets, "None"),
+        lambda: user.choose(presets, "Objects"),
         lambda: user.choose(presets, "Nuclei"),
         lambda: user.menu("Load recipe or model", tmp_path / "plain.toml"),
         lambda: user.menu("Load recipe or model", tmp_path / "named.toml"),

@@ -20,12 +20,12 @@ def test_the_preset_is_one_click_from_the_first_screen(user):
     )
     user.press(user.window.welcome.nuclei)
     assert np.array_equal(user.labels, segapp.segment(sample_images()["nuclei"], "nuclei").labels)
-    assert user.window.settings_panel.presets.currentText() == "Nuclei"
+    assert user.window.settings_panel.finder.currentText() == "Nuclei"
 
 
 def test_diameter_and_area_are_set_by_dragging(user, disc_file, tmp_path):
     user.open(disc_file)
-    user.press(user.window.settings_panel.controls["mode"].buttons["objects"])
+    user.choose(user.window.settings_panel.finder, "Objects")
     user.key("l")
     user.drag((85, 70), (85, 100))
     assert user.workspace.settings.diameter == pytest.approx(30, abs=1)

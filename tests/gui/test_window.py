@@ -173,7 +173,7 @@ def test_every_mode_works_with_every_view_and_tab(user, tmp_path, array):
     user.open(tmp_path / "a.tif")
     window = user.window
     for mode in ("classes", "objects", "regions"):
-        user.press(window.settings_panel.controls["mode"].buttons[mode])
+        user.choose(window.settings_panel.finder, mode.capitalize())
         for index in range(window.view_bar.views.count()):
             window.view_bar.views.setCurrentIndex(index)
             window.details.setCurrentIndex(index % window.details.count())

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from segapp.gui.icons import icon
 from segapp.gui.widgets import tip
 from segapp.workspace.workspace import Workspace
 
+Key = str | QKeySequence.StandardKey
 Condition = Callable[[], object]
 
 
@@ -19,7 +21,8 @@ class Command:
     text: str
     """As in a menu: & marks the letter that chooses it."""
     run: Callable[[], object]
-    keys: str | QKeySequence.StandardKey = ""
+    keys: Key | tuple[Key, ...] = ""
+    """A standard key stands for all that the platform has for it."""
     when: Condition = lambda: True
     """It is enabled while this holds."""
     needs_image: bool = True
@@ -27,7 +30,7 @@ class Command:
     checked: Condition | None = None
     """For a command that has a tick."""
     icon: str = ""
-    """Its name in the icon theme."""
+    """Its name in `gui.icons`."""
     help: str = ""
 
     @property
@@ -36,7 +39,19 @@ class Command:
 
     @property
     def key_text(self) -> str:
-        return QKeySequence(self.keys).toString(QKeySequence.SequenceFormat.NativeText)
+        keys = self.key_sequences
+        return keys[0].toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+
+    @property
+    def key_sequences(self) -> list[QKeySequence]:
+        sequences = [
+            sequence
+            for key in (self.keys if isinstance(self.keys, tuple) else (self.keys,))
+            for sequence in (
+                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+            )
+        ]
+        return list({s.toString(): s for s in sequences if not s.isEmpty()}.values())
 
 
 @dataclass(frozen=True)
@@ -104,9 +119,10 @@ class Actions(QObject):
     def _make(self, command: Command, parent: QObject) -> QAction:
         action = QAction(command.text, parent, checkable=command.checked is not None)
         action.setChecked(bool(command.checked and command.checked()))
-        action.setShortcut(QKeySequence(command.keys))
+        action.setShortcuts(command.key_sequences)
         if command.icon:
-            action.setIcon(QIcon.fromTheme(command.icon))
+            action.setIcon(icon(command.icon))
+            action.setIconVisibleInMenu(False)
         keys = f" ({command.key_text})" if command.key_text else ""
         action.setToolTip(tip((command.help or command.name) + keys))
         action.triggered.connect(lambda: self._run(command))

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from segapp.gui.preferences import preferences
 from segapp.gui.widgets import ask
 from segapp.io.opening import SUFFIXES, ZARR_MARKERS
 from segapp.io.samples import sample_images
@@ -16,13 +16,13 @@ IMAGE_PATTERNS = " ".join([*(f"*{s} *{s.upper()}" for s in SUFFIXES), *ZARR_MARK
 
 
 def recent_paths() -> list[Path]:
-    paths: Any = QSettings().value("recent", [], list)
+    paths: Any = preferences().value("recent", [], list)
     return [Path(path) for path in paths]
 
 
 def remember(path: Path) -> None:
     paths = dict.fromkeys([path.absolute(), *recent_paths()])
-    QSettings().setValue("recent", [str(path) for path in paths][:10])
+    preferences().setValue("recent", [str(path) for path in paths][:10])
 
 
 class Dialogs:

@@ -14,13 +14,16 @@ from segapp.gui.commands.dialogs import Dialogs, recent_paths
 from segapp.gui.commands.exporting import ExportCommands
 from segapp.gui.commands.files import FileCommands
 from segapp.gui.theme import THEMES, apply_theme, saved_theme
+from segapp.gui.tools.box import ToolBox
 from segapp.gui.widgets import literal
 from segapp.io.samples import sample_images, sample_title
 from segapp.workspace.corrections import Corrections
+from segapp.workspace.doubts import Doubts
 from segapp.workspace.review import Review
 from segapp.workspace.tuning import Tuning
 from segapp.workspace.workspace import Workspace
 
+EXPORT = "&Export"
 _KEY = QKeySequence.StandardKey
 _Run = Callable[[], object]
 _always = partial(Command, needs_image=False)
@@ -40,43 +43,26 @@ def file_menu(
     samples = [_always(sample_title(n), partial(files.open_sample, n)) for n in sample_images()]
     has_several = partial(_has_several_images, workspace)
     return [
-        _always("&Open…", files.choose, _KEY.Open),
+        _always("&Open…", files.choose, _KEY.Open, icon="open"),
         _always("Open fol&der…", files.choose_folder, "Ctrl+Shift+O"),
         Menu("Open &recent", recent),
         Menu("Open sa&mple", samples),
         Command("Arran&ge images…", files.arranging.arrange, help=arranging.HELP),
         None,
-        Command("&Save project", files.save, _KEY.Save),
-        Command("Save project &as…", partial(files.save, ask_name=True), "Ctrl+Shift+S"),
+        Command("&Save project", files.save, _KEY.Save, icon="save"),
+        Command(
+            "Save project &as…", partial(files.save, ask_name=True), ("Ctrl+Shift+S", _KEY.SaveAs)
+        ),
         _always("&Load recipe or model…", files.choose_method),
         Command("Save re&cipe…", exports.recipe),
         None,
-        Command("&Export mask…", exports.mask, "Ctrl+E"),
-        Command("Export &table…", exports.table, "Ctrl+T"),
-        Command(
-            "Export trac&ks…",
-            exports.tracks,
-            when=exports.has_tracks,
-            help="For napari, or in the Cell Tracking Challenge's layout.",
-        ),
-        Command("Export &figure…", exports.figure),
-        Command(
-            "Export figure for print…",
-            lambda: exports.figure_for_print(canvas.visible_region()),
-            help="Choose a crop, a width, a resolution and the length of the bar.",
-        ),
-        Command("Export &graph…", exports.graph, when=lambda: workspace.settings.traits.is_cut),
+        Menu(EXPORT, _export_menu(workspace, exports, canvas)),
         Command(
             "Run all &images…",
             exports.run_all,
             "Ctrl+R",
+            icon="run",
             help="Write masks and tables for every image.",
-        ),
-        Command(
-            "Export report…",
-            exports.report,
-            when=exports.has_results,
-            help="Write the last run's plots, outliers, overlays and methods as one HTML file.",
         ),
         None,
         Command("&Previous image", partial(review.step, -1), "A", has_several),
@@ -94,23 +80,61 @@ def file_menu(
             help="Let an approved image follow the settings again, and be corrected.",
         ),
         None,
-        _always("&Quit", quit, "Ctrl+Q"),
+        _always("&Quit", quit, ("Ctrl+Q", _KEY.Quit)),
+    ]
+
+
+def _export_menu(workspace: Workspace, exports: ExportCommands, canvas: Canvas) -> Items:
+    return [
+        Command("&Export mask…", exports.mask, "Ctrl+E"),
+        Command("Export &table…", exports.table, "Ctrl+T"),
+        Command(
+            "Export trac&ks…",
+            exports.tracks,
+            when=exports.has_tracks,
+            help="For napari, or in the Cell Tracking Challenge's layout.",
+        ),
+        Command("Export &figure…", exports.figure),
+        Command(
+            "Export figure for print…",
+            lambda: exports.figure_for_print(canvas.visible_region()),
+            help="Choose a crop, a width, a resolution and the length of the bar.",
+        ),
+        Command("Export &graph…", exports.graph, when=lambda: workspace.settings.traits.is_cut),
+        None,
+        Command(
+            "Export report…",
+            exports.report,
+            when=exports.has_results,
+            help="Write the last run's plots, outliers, overlays and methods as one HTML file.",
+        ),
     ]
 
 
 def edit_menu(
-    workspace: Workspace, corrections: Corrections, dialogs: Dialogs, delete_pointed: _Run
+    workspace: Workspace, corrections: Corrections, dialogs: Dialogs, tools: ToolBox, doubts: Doubts
 ) -> Items:
     return [
-        Command("&Undo", workspace.undo, _KEY.Undo, lambda: workspace.history.past),
+        Command("&Undo", workspace.undo, _KEY.Undo, lambda: workspace.history.past, icon="undo"),
         Command(
             "&Redo",
             partial(workspace.undo, forward=True),
-            _KEY.Redo,
+            (_KEY.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
             lambda: workspace.history.future,
+            icon="redo",
         ),
         None,
-        Command("&Delete what is under the pointer", delete_pointed, _KEY.Delete),
+        Menu("&Tools", tools.commands),
+        Command(
+            "&Next doubtful object",
+            doubts.go_to_next,
+            "Q",
+            lambda: workspace.settings.traits.has_background and workspace.settings.traits.is_cut,
+            help="Go through the objects, from the one that is likeliest to be wrong.",
+        ),
+        Command(
+            "&Delete what is under the pointer", tools.delete_pointed, (_KEY.Delete, "Backspace")
+        ),
         Command("Start from a &mask…", partial(dialogs.with_mask, corrections.load_mask)),
         Command("Clear &corrections", corrections.clear, when=lambda: workspace.image_layer.edits),
         None,
@@ -165,17 +189,18 @@ def view_menu(canvas: Canvas, toggle_fill: _Run, results: Command) -> Items:
         Command("&Fill or outline", toggle_fill, "F"),
         results,
         None,
-        Command("Zoom &in", partial(canvas.zoom_by, 1.5), _KEY.ZoomIn),
+        Command("Zoom &in", partial(canvas.zoom_by, 1.5), (_KEY.ZoomIn, "Ctrl+=")),
         Command("Zoom &out", partial(canvas.zoom_by, 1 / 1.5), _KEY.ZoomOut),
         Command("Fit to &window", canvas.fit, "Ctrl+0"),
         None,
-        Menu("&Theme", lambda: [theme(name) for name in THEMES]),  # no click waits for QSettings
+        Menu("&Theme", lambda: [theme(name) for name in THEMES]),  # no click waits for the disk
     ]
 
 
-def help_menu(parent: QWidget, actions: Actions) -> Items:
+def help_menu(parent: QWidget, actions: Actions, search: _Run) -> Items:
     show = partial(help.show_page, parent)
     return [
+        _always("&Search commands…", search, (_KEY.Find, "Ctrl+Shift+P"), icon="search"),
         _always("Short &guide", lambda: show("Guide", help.GUIDE), _KEY.HelpContents),
         _always("&Keys", lambda: show("Keys", help.keys_page(actions.commands))),
         _always("&About", lambda: show("About", help.about_page())),

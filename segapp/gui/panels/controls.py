@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QComboBox,
     QLineEdit,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QWidget,
 )
@@ -19,10 +19,10 @@ from segapp.core.errors import SettingsError
 from segapp.core.fields import AUTO, Choice, Field, Number
 from segapp.core.settings import Settings, flag
 from segapp.core.volume import channel_indices
-from segapp.gui.widgets import label, literal, row, sign_button, tip
+from segapp.gui.widgets import column, icon_button, label, literal, row, styled, tip
 
 _STEPS = 1000
-LABEL_WIDTH = 104
+LABEL_WIDTH = 92
 
 
 class Control(QWidget):
@@ -32,8 +32,7 @@ class Control(QWidget):
 
     def __init__(self, name: str, field: Field) -> None:
         super().__init__()
-        self.name, self.caption = name, label(field.label, wrap=True)
-        self.caption.setFixedWidth(LABEL_WIDTH)
+        self.name, self.caption = name, label(field.label)
         self.setToolTip(tip(f"{field.help}\n{flag(name)}"))
 
     def show_value(self, chosen: Any, used: Any) -> None:
@@ -55,11 +54,19 @@ class NumberControl(Control):
             self.slider.setSingleStep(_STEPS // 50)
             self.slider.setPageStep(_STEPS // 10)
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
-        self.box.setFixedWidth(80)
-        self.reset = sign_button("↺", f"Back to {self._default}")
+        self.box.setFixedWidth(84)
+        self.reset = icon_button(
+            "reset", f"{field.label} back to {self._default or field.zero or 0}"
+        )
+        self.reset.setIconSize(QSize(14, 14))
+        unit = label(field.unit, faint=True)
+        unit.setFixedWidth(self.fontMetrics().horizontalAdvance("pixels"))
         for widget in (self.slider, self.box):
-            widget.setAccessibleName(f"{field.group} {field.label}")
-        self.setLayout(row(self.caption, self.slider, self.box, self.reset))
+            widget.setAccessibleName(field.label)
+        layout = column(row(self.caption, None, self.box, unit, self.reset), self.slider)
+        layout.setSpacing(1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.box)
         self.slider.valueChanged.connect(lambda place: self.edited.emit(self._value_at(place)))
         self.slider.sliderPressed.connect(lambda: self.held.emit(True))
         self.slider.sliderReleased.connect(lambda: self.held.emit(False))
@@ -72,9 +79,11 @@ class NumberControl(Control):
             low, high = self._field.slider
             top = min(max(high, 3 * used), self._field.limits[1])
             self._range = low * top / high if used > high else low, top
+        is_unlimited = self._field.zero and chosen == 0
         if not self.box.isModified():
-            self.box.setText("" if chosen == AUTO else f"{chosen:.10g}")
-        self.box.setPlaceholderText(AUTO if used is None else f"{AUTO} {_brief(used)}")
+            self.box.setText("" if chosen == AUTO or is_unlimited else f"{chosen:.10g}")
+        automatic = AUTO if used is None else f"{AUTO} {_brief(used)}"
+        self.box.setPlaceholderText(self._field.zero or automatic)
         self.reset.setEnabled(chosen != self._default)
         if value is not None and value != self._value_at(self.slider.value()):
             with QSignalBlocker(self.slider):
@@ -89,6 +98,8 @@ class NumberControl(Control):
     def _value_at(self, place: int) -> float:
         if self._is_stepped:
             return place
+        if self._field.zero and place == _STEPS:
+            return 0
         low, high = self._range
         share = place / _STEPS
         value = low * (high / low) ** share if self._field.log else low + (high - low) * share
@@ -96,6 +107,8 @@ class NumberControl(Control):
         return round(value) if self._field.whole else value
 
     def _place_of(self, value: float) -> int:
+        if self._field.zero and not value:
+            return _STEPS
         low, high = self._range
         value = min(max(value, low), high)
         if self._is_stepped:
@@ -119,7 +132,9 @@ class ChoiceControl(Control):
         self.box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
+        self.caption.setFixedWidth(LABEL_WIDTH)
         self.setLayout(row(self.caption, self.box))
+        self.setFocusProxy(self.box)
         self.box.currentIndexChanged.connect(lambda: self.edited.emit(self.box.currentData()))
 
     def show_value(self, chosen: Any, used: Any) -> None:
@@ -129,40 +144,26 @@ class ChoiceControl(Control):
             self.box.setItemText(0, f"Automatic: {self._field.options[used].lower()}")
 
 
-class ButtonsControl(Control):
-    """A choice whose options are all in sight."""
-
-    def __init__(self, name: str, field: Choice) -> None:
-        super().__init__(name, field)
-        self.buttons = {v: QPushButton(text) for v, text in field.options.items()}
-        group = QButtonGroup(self)
-        for value, button in self.buttons.items():
-            button.setCheckable(True)
-            button.setMinimumWidth(40)
-            group.addButton(button)
-            button.setStyleSheet(
-                "QPushButton:checked {background: palette(highlight); color: white}"
-            )
-            button.clicked.connect(lambda _=False, value=value: self.edited.emit(value))
-        self.caption.setFixedWidth(40)
-        self.setLayout(row(self.caption, *self.buttons.values()))
-
-    def show_value(self, chosen: Any, used: Any) -> None:
-        self.buttons[chosen].setChecked(True)
-
-
 class ChannelsControl(Control):
     def __init__(self, name: str, field: Field) -> None:
         super().__init__(name, field)
         self.names: tuple[str, ...] = ()
         self.takes_one = False
         """Whether a click chooses a channel alone, and does not tick it."""
-        self.button, self.menu = QPushButton(), QMenu(self)
+        self.button, self.menu = styled(QPushButton(), "choice"), QMenu(self)
+        self.caption.setText("in")
+        self.button.setAccessibleName(field.label)
+        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusProxy(self.button)
         self.button.setMenu(self.menu)
         self.menu.triggered.connect(self._read_menu)
-        self.setLayout(row(self.caption, self.button))
+        layout = row(self.caption, self.button)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def set_names(self, names: tuple[str, ...]) -> None:
+        if names == self.names:
+            return
         self.names = names
         self.menu.clear()
         for name in names:
@@ -175,11 +176,11 @@ class ChannelsControl(Control):
             indices, text = (), f"Not here: {', '.join(map(str, chosen))}"
         else:
             names = [self.names[index] for index in used or indices]
-            text = "All" if len(names) == len(self.names) else ", ".join(names)
+            text = "all channels" if len(names) == len(self.names) else ", ".join(names)
         for index, item in enumerate(self.menu.actions()):
             item.setChecked(index in indices)
         self.button.setText(
-            literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 170))
+            literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 110))
         )
 
     def _read_menu(self, clicked: QAction) -> None:
@@ -194,5 +195,5 @@ def make_control(name: str, field: Field) -> Control:
     if isinstance(field, Number):
         return NumberControl(name, field)
     if isinstance(field, Choice):
-        return (ButtonsControl if name == "mode" else ChoiceControl)(name, field)
+        return ChoiceControl(name, field)
     return ChannelsControl(name, field)

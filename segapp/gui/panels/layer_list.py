@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from segapp.gui.commands.command import Actions, Command, Items, button_for
-from segapp.gui.widgets import column, label, row, swatch, tip
+from segapp.gui.widgets import column, icon_button, label, row, swatch, tip
 from segapp.render.palette import layer_colour
 from segapp.workspace import deriving, layers
 from segapp.workspace.outcome import counted
@@ -51,6 +51,7 @@ class LayerList(QWidget):
             "Re&move layer",
             partial(layers.remove_layer, workspace),
             when=partial(layers.can_remove_layer, workspace),
+            icon="remove",
         )
         self.commands: Items = [
             *additions,
@@ -61,13 +62,15 @@ class LayerList(QWidget):
             Command("&Show layer", self._toggle, checked=self._is_shown),
             Command("&Next layer", self._go_to_next, "Ctrl+L", self._has_several),
         ]
-        self.add = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.add.setText("Add")
+        self.add = icon_button("add", "Add a layer")
+        self.add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu = QMenu(self.add, toolTipsVisible=True)
         actions.fill(menu, additions)
         self.add.setMenu(menu)
         buttons = self.add, button_for(actions.of(remove), "Remove")
-        self.setLayout(column(row(label("Layers", bold=True), None, *buttons), self.list, margin=8))
+        self.setLayout(
+            column(row(label("Layers", bold=True), None, *buttons), self.list, margin=10)
+        )
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
         self.list.currentItemChanged.connect(self._choose)
@@ -131,7 +134,7 @@ class LayerList(QWidget):
                 if name == workspace.layer.name and item is not self.list.currentItem():
                     self.list.setCurrentItem(item)
         if is_resized:
-            self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(names), _MOST_ROWS) + 6)
+            self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(names), _MOST_ROWS) + 2)
 
     def _show_counts(self) -> None:
         with QSignalBlocker(self.list):

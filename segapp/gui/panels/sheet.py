@@ -60,7 +60,7 @@ class Sheet(QDialog):
         for box in (self.across, self.down):
             box.clear()
             for name in dict.fromkeys(first + others):
-                box.addItem(f"{FIELDS[name].group}: {FIELDS[name].label}", name)
+                box.addItem(FIELDS[name].label, name)
         self.down.addItem("nothing else", None)
         self.down.setCurrentIndex(1)
         self.resize(parent.size() * 0.95)

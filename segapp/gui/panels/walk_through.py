@@ -2,16 +2,16 @@
 
 from PySide6.QtWidgets import QFrame
 
-from segapp.gui.widgets import column, label, row, sign_button
+from segapp.gui.widgets import column, icon_button, label, row
 from segapp.workspace.assays import Assay
 
 
 class WalkThrough(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setObjectName("card")
         self.title, self.steps = label(bold=True), label(wrap=True)
-        close = sign_button("✕", "Close these steps")
+        close = icon_button("close", "Close these steps")
         close.clicked.connect(self.hide)
         self.setLayout(column(row(self.title, None, close), self.steps, margin=8))
         self.hide()

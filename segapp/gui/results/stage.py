@@ -24,6 +24,7 @@ class Stage(QStackedWidget):
             "Ctrl+Shift+R",
             shown=lambda: results.plotted,
             checked=lambda: self.has_results_on_show,
+            icon="results",
             help="Plot the last run by condition and by well, or go back to the image.",
         )
         results.arrived.connect(self._receive)
