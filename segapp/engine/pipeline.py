@@ -31,6 +31,7 @@ from segapp.engine.spectral.objects import (
     object_uncertainty,
     undo_firm_cuts,
 )
+from segapp.engine.spectral.regions import count_distinct, cut_exponent, trade_even_cuts
 from segapp.engine.spectral.spectrum import Spectrum, find_spectrum
 from segapp.engine.superpixels.borders import Borders, find_borders
 from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
@@ -170,7 +171,15 @@ class Pipeline:
         chosen = self.evidence.value_of("n_clusters") or self.settings.n_clusters
         if chosen == AUTO:
             chosen = self.settings.embedding_dim
-        return self.gap if chosen == AUTO else min(chosen, len(self.graph) or 1)
+        if chosen != AUTO:
+            return min(chosen, len(self.graph) or 1)
+        if not self._weighs_salience:
+            return self.gap
+        return max(self.gap, self.run(count_distinct, self.graph, self.links.distances.strengths))
+
+    @property
+    def _weighs_salience(self) -> bool:
+        return self.settings.boundary_weight > 0 and self.uses("boundary_weight")
 
     @property
     def embedding_dim(self) -> int:
@@ -195,7 +204,8 @@ class Pipeline:
     @lazy
     def tree(self) -> CutTree:
         if not self.objects:
-            return self.run(grow_tree, self.graph, self.settings.laplacian)
+            exponent = cut_exponent(self.volume.shape, self.settings.boundary_weight)
+            return self.run(grow_tree, self.graph, self.settings.laplacian, exponent)
         image, areas = self.objects.pixels, self.superpixels.areas
         frail = FRAIL if self.objects.detector.undoes_firm_cuts else 0
         return self.run(grow_object_tree, self.graph, areas, image.typical_size, image.ndim, frail)
@@ -224,7 +234,9 @@ class Pipeline:
             return self._classes_among(self.clusters)
         if self.settings.method == "ncut":
             return self.tree.cut(self.cut_threshold)
-        return self.clusters
+        if not self._weighs_salience:
+            return self.clusters
+        return self.run(trade_even_cuts, self.clusters, self.graph, self.links.distances.strengths)
 
     @lazy
     def parts(self) -> Ints:

@@ -1,4 +1,4 @@
-"""Colour as evidence: neighbours belong together as far as their means are alike."""
+"""Colour and texture as evidence: neighbours belong together unless a salient border parts them."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,14 @@ from segapp.core.arrays import Planes
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.interface import Evidence, Inputs, Links
-from segapp.engine.graph.weights import automatic_sigma, neighbour_distances
+from segapp.engine.graph.salience import border_salience
+from segapp.engine.graph.weights import (
+    SALIENCE_SIGMA,
+    automatic_sigma,
+    neighbour_distances,
+    round_figures,
+    salient_distances,
+)
 from segapp.engine.pixels.blur import blur
 from segapp.engine.pixels.features import Features, extract_features
 from segapp.engine.pixels.scaling import Scaling
@@ -55,7 +62,7 @@ class ColourEvidence(Evidence):
     @lazy
     def pixels(self) -> Colours:
         inputs = self.inputs
-        return Colours(inputs, inputs.scaling_of(self.channels), inputs.compactness(30.0))
+        return Colours(inputs, inputs.scaling_of(self.channels), inputs.compactness(20.0))
 
     @property
     def n_segments(self) -> int:
@@ -64,10 +71,21 @@ class ColourEvidence(Evidence):
         return self.inputs.n_segments(usual)
 
     def links(self, superpixels: Superpixels, borders: Borders) -> Links:
-        return colour_links(self.inputs, superpixels, borders)
+        run, weight = self.inputs.run, self.inputs.settings.boundary_weight
+        plain = run(neighbour_distances, superpixels, borders, 0)
+        sigma = run(automatic_sigma, plain)
+        if weight == 0 or not len(borders.pairs):
+            return Links(plain, sigma)
+        is_lab, share = self.pixels.scaling.is_colour, min(weight, 1)
+        levels = run(border_salience, superpixels, borders, self.planes, is_lab)
+        return Links(
+            run(salient_distances, plain, levels, borders.lengths, weight),
+            round_figures((1 - share) * sigma + share * SALIENCE_SIGMA),
+        )
 
 
 def colour_links(inputs: Inputs, superpixels: Superpixels, borders: Borders) -> Links:
+    """From each pair of neighbours alone, which comes out the same in any tile."""
     run, estimates = inputs.run, inputs.estimates
     distances = run(neighbour_distances, superpixels, borders, inputs.settings.boundary_weight)
     if estimates and estimates.weight_sigma:

@@ -10,6 +10,12 @@ from segapp.engine.graph.topology import Topology
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
+SALIENCE_SIGMA = 30.0
+"""The σ that suits distances from salience. It is about what suits those between mean colours."""
+DISTINCT_WEIGHT = 0.002
+"""At that σ, the weight across a border of salience 1. The default threshold just cuts it."""
+_STEEPNESS = 3.5  # the power of salience by which weights fall
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -58,6 +64,20 @@ def neighbour_distances(
     evidence = (step**2 + line**2).sum(1)
     lengths = borders.lengths / borders.lengths.mean()
     return Distances(squared + boundary_weight * evidence, lengths ** min(boundary_weight, 1))
+
+
+def salient_distances(
+    plain: Distances, levels: Floats, lengths: Floats, weight: float
+) -> Distances:
+    """From the `plain` distances at a `weight` of 0 to those by log salience alone from 1.
+
+    Weights level off at 1 within an even area, and fall as a power, not exponentially, beyond. So
+    the eigenvalues of clear regions stay above rounding, and in order.
+    """
+    share = min(weight, 1)
+    squared = SALIENCE_SIGMA * np.logaddexp(0, _STEEPNESS * levels - np.log(DISTINCT_WEIGHT))
+    strengths = (lengths / lengths.mean()) ** share
+    return Distances((1 - share) * plain.squared + weight * squared, strengths)
 
 
 def automatic_sigma(distances: Distances) -> float:

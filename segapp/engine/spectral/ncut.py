@@ -106,8 +106,8 @@ def node_masses(graph: Graph, laplacian: Laplacian) -> Floats:
     return np.maximum(degrees, typical / 10)
 
 
-def grow_tree(graph: Graph, laplacian: Laplacian) -> CutTree:
-    return CutTree(graph, node_masses(graph, laplacian))
+def grow_tree(graph: Graph, laplacian: Laplacian, exponent: float = 1.0) -> CutTree:
+    return CutTree(graph, node_masses(graph, laplacian), exponent)
 
 
 @dataclass(frozen=True, eq=False)
