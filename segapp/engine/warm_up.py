@@ -23,6 +23,7 @@ def warm_up(preset_model: Model) -> None:
     from segapp.engine.measure.warm_up import warm_up_columns
     from segapp.engine.pipeline import Pipeline
     from segapp.engine.superpixels.seams import refine_seams
+    from segapp.engine.tracking.assignment import Links, assign
 
     y, x = np.indices((1, 72, 72, 3))[1:3]
     noise = np.random.default_rng(0).integers(0, 30, y.shape)
@@ -44,6 +45,7 @@ def warm_up(preset_model: Model) -> None:
     ids = np.arange(labels.max() + 1)
     tally_shapes(runs, runs, labels, whole_box(labels.shape), (0, 0, 0), ids, spacing)
     warm_up_columns()
+    assign(Links(np.array([0]), np.array([1]), np.ones(1)))
     list(outlines(labels[0]))
     sample(
         build_pyramid(first.evidence.pixels.smoothed[0, 0]), rings((0, 1, 1)), *np.ones((2, 1, 2))

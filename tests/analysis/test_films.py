@@ -50,6 +50,7 @@ def test_a_mask_that_falls_in_two_for_a_frame_is_mended_with_all_that_follows_fr
     analysis = segapp.analyze(images, {"layers": layers}, axes="TYX")
     nuclei = analysis["nuclei"]
     assert id_at(nuclei, 3, 90, 53) == id_at(nuclei, 3, 90, 67) == id_at(nuclei, 0, 90, 60)
+    assert nuclei.read(3)[0, 90, 50:70].all()
     assert not nuclei.tracks["divides"].any()
     assert analysis.summary()["wide_count"].tolist() == [3] * 7
     assert not nuclei.measure()["edited"].any()

@@ -85,7 +85,7 @@ def _joined(labels: Labels, pieces: tuple[int, ...]) -> list[Mask]:
         return []
     mask = np.isin(labels, pieces)
     closed = ~_grown(~(one | other), 2)
-    return [mask | (closed & one & other & (labels == 0))]
+    return [mask | (closed & _grown(one, 2) & _grown(other, 2) & (labels == 0))]
 
 
 def _parted(mask: Mask, box: Box, expected: Sequence[Expected]) -> list[Mask]:
