@@ -15,6 +15,7 @@ analysis = Analysis(
         (str(root / "segapp/__init__.pyi"), "segapp"),  # lazy_loader reads it at run time
         (str(root / "segapp/presets"), "segapp/presets"),
         (str(root / "segapp/gui/icon.png"), "segapp/gui"),
+        (str(root / "segapp/gui/guide"), "segapp/gui/guide"),
         *collect_data_files("cmap"),
         *collect_data_files("dask"),
         *collect_data_files("distributed"),
