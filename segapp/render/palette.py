@@ -19,7 +19,7 @@ GATE_COLOURS = np.array([(86, 160, 233), (255, 150, 20), (225, 110, 200), (250, 
 """For passing no gate, the first, the second, and both. They hold for red-green blindness."""
 DROPPED = 150, 150, 150
 
-SEQUENTIAL, DIVERGING = "bids:viridis", "colorbrewer:RdBu_r"
+SEQUENTIAL = "bids:viridis"
 
 
 def ramp(fractions: Floats, colour_map: str = SEQUENTIAL) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 
 from segapp.analysis.gating import Settled, passes, settled
 from segapp.analysis.relating import Relations
-from segapp.analysis.result import Result
 from segapp.core.arrays import Floats, Ints, Mask
 from segapp.core.fields import AUTO
 from segapp.core.gates import Gate
@@ -37,7 +36,6 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class GateData:
-    result: Result
     columns: list[str]
     axes: list[Axis]
     bars: Sequence[tuple[Floats, Ints]]
@@ -61,6 +59,7 @@ class GateData:
 def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     """The gates need not be the layer's. Without any, the likeliest column is plotted."""
     result, name = outcome.result, outcome.request.layer_name
+    result.stack  # noqa: B018  (a click will want it, on the window's thread)
     relations = result.among or Relations([outcome.request.layer.spec], {name: result})
     columns = numeric_columns(relations.ungated(name))
     gates = [gate for gate in wanted if gate.column in columns]
@@ -76,11 +75,11 @@ def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     if len(axes) == 1:
         bars = _histograms(axes[0], is_there)
         ranges = axes[0].span, (0, 1.05 * max(bars[0][1].max(), 1))
-        return GateData(result, columns, axes, bars, no_dots, ranges, caption)
+        return GateData(columns, axes, bars, no_dots, ranges, caption)
     drawn = np.flatnonzero(is_there)[:: 1 + is_there.sum() // _MOST_DOTS]
     points = np.column_stack([axis.values[drawn].clip(*axis.span) for axis in axes])
     dots = [points[quadrants[drawn] == number] for number in range(len(GATE_COLOURS))]
-    return GateData(result, columns, axes, no_bars, dots, (axes[0].span, axes[1].span), caption)
+    return GateData(columns, axes, no_bars, dots, (axes[0].span, axes[1].span), caption)
 
 
 def _axis(relations: Relations, name: str, gate: Gate) -> Axis:

@@ -1,62 +1,14 @@
-"""The numbers behind the plots of the method, worked out off the window's thread."""
+"""The numbers behind the table and the score, worked out off the window's thread."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from segapp.core.arrays import Array, Floats, Labels
+from segapp.core.arrays import Array, Ints
 from segapp.workspace.outcome import Outcome
 
-if TYPE_CHECKING:
-    from segapp.analysis.result import Result
-    from segapp.engine.spectral.ncut import FiedlerSweep
-
-
-def is_plottable(outcome: Outcome) -> bool:
-    """Whether the spectrum comes quickly enough to be worked out only for a look."""
-    if not outcome.request.settings.traits.is_cut:
-        return False
-    pipeline = outcome.result.pipeline
-    return 0 < len(pipeline.superpixels) <= 60_000 or pipeline.uses("embedding_dim")
-
-
-@dataclass(frozen=True, eq=False)
-class SpectrumData:
-    values: Floats
-    gap: int
-    embedding_dim: int
-
-
-def spectrum_data(outcome: Outcome) -> SpectrumData:
-    pipeline = outcome.result.pipeline
-    values = pipeline.spectrum_of(max(pipeline.embedding_dim, pipeline.GAP_SEARCH)).values
-    return SpectrumData(values, pipeline.gap, pipeline.embedding_dim)
-
-
-@dataclass(frozen=True, eq=False)
-class EmbeddingData:
-    points: Floats
-    """Each node's place along two eigenvectors."""
-    colours: Array
-    superpixels: Labels
-
-
-def embedding_data(outcome: Outcome, across: int, up: int) -> EmbeddingData:
-    """Eigenvectors are counted from 1."""
-    pipeline = outcome.result.pipeline
-    embedding = pipeline.spectrum_of(max(across, up, pipeline.embedding_dim)).embedding
-    points = embedding[:, np.minimum([across, up], embedding.shape[1]) - 1]
-    colours = outcome.colours.take(pipeline.node_labels, axis=0, mode="clip")
-    return EmbeddingData(points, colours, pipeline.superpixel_labels)
-
-
-def fiedler_data(outcome: Outcome) -> "FiedlerSweep | None":
-    from segapp.engine.spectral.ncut import sweep_fiedler
-
-    graph = outcome.result.pipeline.graph
-    return sweep_fiedler(graph) if len(graph) > 1 else None
+_UNIT = re.compile(r"(.+?)_((?:um[23]?|px|s)(?:_per_[a-z]+)?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +16,8 @@ class TableData:
     names: list[str]
     columns: dict[str, Array]
     """Those that were asked for."""
-    result: "Result"
-    labels: Labels
-    """Under the ids of the table."""
-    centres: Floats
-    """(z, y, x) of each label's bounding box."""
+    labels: Ints
+    """The frame's own id for each row."""
 
 
 def table_data(outcome: Outcome, in_view: slice, others: Iterable[str]) -> TableData:
@@ -80,10 +29,18 @@ def table_data(outcome: Outcome, in_view: slice, others: Iterable[str]) -> Table
     columns["label"] = outcome.exported(columns["label"])
     if "parent" in columns:
         columns["parent"] = outcome.exported(columns["parent"], outcome.request.layer.spec.within)
-    ids = outcome.exported(np.arange(result.row_count + 1))
-    centres = np.zeros((ids.max() + 1, 3))
-    centres[ids] = result.runs.bounds(result.row_count).mean(1)
-    return TableData(names, columns, result, outcome.exported(result.stack), centres)
+    result.stack  # noqa: B018  (a click will want it, on the window's thread)
+    return TableData(names, columns, table["label"])
+
+
+def heading(name: str) -> str:
+    """A column's name for reading, such as "Area (µm²)" for area_um2."""
+    stem, unit = name, ""
+    if match := _UNIT.fullmatch(name):
+        stem, unit = match[1], match[2].replace("_per_", "/").replace("um", "µm")
+        unit = f" ({unit.replace('2', '²').replace('3', '³')})"
+    words = "id" if name == "label" else stem.replace("_", " ")
+    return (words.capitalize() if words.islower() else words) + unit
 
 
 def numeric_columns(names: Iterable[str]) -> list[str]:
@@ -92,13 +49,13 @@ def numeric_columns(names: Iterable[str]) -> list[str]:
     return [name for name in names if name not in others and not name.endswith("_edited")]
 
 
-def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | None:
+def score_data(outcome: Outcome) -> tuple[dict[str, Any], str] | str:
     """The figures against the true mask, and what limits them."""
     from segapp.engine.measure.scores import compare, what_limits
 
     truth, result = outcome.request.truth, outcome.result
     if truth is None:
-        return None
+        return "There is no true mask to compare with."
     settings, verdict = outcome.request.settings, ""
     if settings.traits.is_cut:
         verdict = what_limits(truth, result.stack, result.pipeline.superpixel_labels, settings.mode)

@@ -54,8 +54,13 @@ def test_the_table_sorts_and_is_linked_both_ways(user, tmp_path):
     assert user.colour_at(*CENTRES[0]) != plain  # the merged pair is the largest
     user.drag(CENTRES[3])
     assert tab.view.currentIndex().siblingAtColumn(0).data() == str(user.labels[CENTRES[3]])
-    assert tab.bars.getData()[1].sum() == 5
-    user.qtbot.keyClick(tab.colouring, Qt.Key.Key_Space)
+    assert tab.model.headerData(1, Qt.Orientation.Horizontal) == "Area (px)"
+    user.window.details.bring_forward("Plot")
+    user.wait()
+    plot = user.window.details.tabs["Plot"]
+    assert plot.ring.getData()[0] == plot.data.points[user.labels[CENTRES[3]] - 1, 0]
+    user.choose(plot.forms[0].columns, "area_px")
+    user.qtbot.keyClick(plot.colouring, Qt.Key.Key_Space)
     user.wait()
     assert np.allclose(user.colour_at(*CENTRES[1]), user.colour_at(*CENTRES[2]), atol=25)
     assert not np.allclose(user.colour_at(*CENTRES[1]), user.colour_at(*CENTRES[0]), atol=25)

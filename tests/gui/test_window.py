@@ -110,28 +110,28 @@ def test_keys_hide_the_overlay_and_fit_the_image(user, disc_file):
 
 def test_plots_are_linked_to_settings_and_image(user, disc_file):
     user.open(disc_file)
-    details = user.window.details
-    spectrum = details.tabs["Spectrum"]
+    tab = user.window.details.tabs["Spectrum"]
+    spectrum = tab.eigenvalues
     assert spectrum.gap.value() == 6.5
-    view = spectrum.plot.view
+    view = spectrum.view
     place = view.mapFromScene(view.getViewBox().mapViewToScene(QPointF(12, 0.01)))
     user.qtbot.mouseClick(view.viewport(), LEFT, pos=place)
     user.wait()
-    assert user.workspace.settings.embedding_dim == len(spectrum.used.points()) == 12
+    assert user.workspace.settings.embedding_dim == 12
+    assert len(spectrum.used.points()) + len(spectrum.zeros.points()) == 12
 
-    details.bring_forward("Embedding")
-    user.wait()
-    embedding, plain = details.tabs["Embedding"], user.colour_at(*CENTRES[0])
+    embedding, plain = tab.embedding, user.colour_at(*CENTRES[0])
     user.hover(*CENTRES[0])
-    point = embedding.data.points[user.workspace.outcome.result.superpixels[CENTRES[0]] - 1]
-    assert np.ravel(embedding.ring.getData()) == pytest.approx(point)
+    point = embedding.cloud.points[user.workspace.outcome.result.superpixels[CENTRES[0]] - 1]
+    assert np.ravel(embedding.marked.getData()) == pytest.approx(point)
     assert user.colour_at(*CENTRES[0]) != plain
-    embedding.plot.pointed.emit(QPointF(*embedding.data.points[0]))
+    embedding.pointed.emit(QPointF(*embedding.cloud.points[0]))
     assert user.colour_at(*CENTRES[0]) == plain
 
-    details.bring_forward("Fiedler cut")
-    user.wait()
-    assert "Cheeger" in details.tabs["Fiedler cut"].sweep.caption.text()
+    tab.fiedler.costs.click()
+    assert "Cheeger" in tab.fiedler.caption.text()
+    spectrum.right_clicked.emit(QPointF(7, 0))
+    assert (user.workspace.view.name, user.workspace.view.eigenvector) == ("eigenvector", 7)
 
 
 def test_scenes_planes_channels_and_calibration(user, tmp_path):

@@ -116,6 +116,8 @@ class FiedlerSweep:
 
     vector: Floats
     """The Fiedler vector of the normalized Laplacian, sorted."""
+    order: Ints
+    """The nodes, as they are sorted."""
     conductances: Floats
     """Of the cut after each node but the last."""
     eigenvalue: float
@@ -146,4 +148,5 @@ def sweep_fiedler(graph: Graph) -> FiedlerSweep:
         [cuts_back[-2::-1], volumes_back[-2::-1]],
     )
     conductances = np.divide(cuts, volumes, out=np.zeros(len(cuts)), where=volumes > 0)
-    return FiedlerSweep(np.sort(vector), conductances, eigenvalue)
+    order = np.argsort(vector, kind="stable")
+    return FiedlerSweep(vector[order], order, conductances, eigenvalue)

@@ -1,54 +1,64 @@
-"""The sorted Fiedler vector with its best cut, and conductances with Cheeger's bounds."""
-
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+"""The sorted Fiedler vector with its best cut, or each cut's conductance with Cheeger's bounds."""
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtWidgets import QCheckBox
 
-from segapp.engine.spectral.ncut import FiedlerSweep
-from segapp.gui.plots.details import Detail
-from segapp.gui.plots.plot import Plot
+from segapp.gui.plots.cloud import CloudPlot
 from segapp.gui.theme import ACCENT, MARK
-from segapp.gui.widgets import row
-from segapp.workspace.outcome import Outcome
-from segapp.workspace.plots import fiedler_data
+from segapp.gui.widgets import tip
+from segapp.workspace.outcome import counted
+from segapp.workspace.spectral_plots import Cut, short
 
 _LEAST = 1e-12  # stands in for 0 on the logarithmic axis
 
 
-class Tab(Detail):
-    def build(self) -> None:
-        self.vector, self.sweep = Plot(), Plot()
-        self._curves = [
-            plot.add(pg.PlotCurveItem(pen=pg.mkPen(ACCENT, width=2)))
-            for plot in (self.vector, self.sweep)
-        ]
-        self._cuts = [plot.line(MARK) for plot in (self.vector, self.sweep)]
-        self._bounds = [self.sweep.line("#8a8f98", angle=0, dashed=True) for _ in range(2)]
-        self.sweep.view.getAxis("left").setLogMode(True)
-        self.setLayout(row(self.vector, self.sweep))
+class FiedlerPlot(CloudPlot):
+    def __init__(self) -> None:
+        costs = QCheckBox("Cost")
+        costs.setToolTip(tip("Plot the conductance of every cut, between Cheeger's bounds."))
+        super().__init__("Fiedler cut", costs)
+        self.costs = costs
+        self.cut: Cut | None = None
+        self.curve = self.add(pg.PlotCurveItem(pen=ACCENT, antialias=True))
+        self._best = self.line(MARK, dashed=True)
+        self._bounds = [self.line("#8a8f98", angle=0, dashed=True) for _ in range(2)]
+        self.view.getAxis("bottom").setStyle(maxTickLevel=0)
+        costs.toggled.connect(lambda: self.present(self.cut))
 
-    def job(self, outcome: Outcome) -> Callable[[], Any]:
-        return partial(fiedler_data, outcome)
-
-    def present(self, data: FiedlerSweep | None) -> None:
-        if data is None:
-            for curve in self._curves:
-                curve.clear()
-            self.vector.caption.setText("There is nothing to cut.")
-            self.sweep.caption.clear()
+    def present(self, cut: Cut | None) -> None:
+        self.cut, shows_costs = cut, self.costs.isChecked()
+        self.name_axes("Superpixels, sorted", "Conductance" if shows_costs else "Fiedler vector")
+        self.show_cloud(cut.cloud if cut and not shows_costs else None)
+        self.hide_ticks("left")
+        self._best.setVisible(cut is not None)
+        for item in (self.curve, *self._bounds):
+            item.setVisible(cut is not None and shows_costs)
+        if cut is None:
+            self.say("There is nothing to cut.")
             return
-        ranks = np.arange(1, len(data.vector) + 1)
-        self._curves[0].setData(ranks, data.vector)
-        self._curves[1].setData(ranks[:-1] + 0.5, np.log10(np.maximum(data.conductances, _LEAST)))
-        for cut in self._cuts:
-            cut.setValue(data.best + 0.5)
-        low, high = data.cheeger_bounds
-        for line, bound in zip(self._bounds, (low, high), strict=True):
-            line.setValue(np.log10(max(bound, _LEAST)))
-        self.vector.caption.setText(f"Sorted Fiedler vector; best cut after {data.best:,}.")
-        self.sweep.caption.setText(
-            f"Conductance, Cheeger bounds: {low:.2g} ≤ {data.conductances.min():.2g} ≤ {high:.2g}"
+        sweep, (low, high) = cut.sweep, cut.sweep.cheeger_bounds
+        self._best.setValue(sweep.best + 0.5)
+        cost, count = float(sweep.conductances.min()), len(sweep.vector)
+        more = f"The best cut parts {sweep.best:,} superpixels from {count - sweep.best:,}."
+        if cut.left_out:
+            more += f" Loose parts and crumbs are left out: {counted(cut.left_out, 'superpixels')}."
+        if shows_costs:
+            self._plot_costs(cut)
+            self.say(f"Cheeger: {short(low)} ≤ {short(cost)} ≤ {short(high)}", more)
+        else:
+            self.say(f"The best cut has conductance {short(cost)}.", more)
+
+    def _plot_costs(self, cut: Cut) -> None:
+        costs, bounds = (
+            np.log10(np.maximum(values, _LEAST))
+            for values in (cut.sweep.conductances, np.array(cut.sweep.cheeger_bounds))
         )
+        self.curve.setData(np.arange(len(costs)) + 1.5, costs)
+        for line, bound in zip(self._bounds, bounds, strict=True):
+            line.setValue(bound)
+        low, high = int(np.floor(bounds[0])), max(costs.max(), bounds[1], 0)
+        powers = range(0, low - 1, low // 4 or -1)
+        self.view.getAxis("left").setTicks([[(p, short(10.0**p, 0)) for p in powers]])
+        self.view.getAxis("left").setWidth(52)
+        self.view.setRange(xRange=(1, len(costs) + 1), yRange=(low, high), padding=0.06)

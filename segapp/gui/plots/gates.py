@@ -7,29 +7,28 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QCheckBox
 
 from segapp.gui.plots.details import Detail
 from segapp.gui.plots.gate_form import GateForm
 from segapp.gui.plots.plot import Plot
 from segapp.gui.theme import MARK
-from segapp.gui.widgets import column, holder, row, tip
+from segapp.gui.widgets import column, holder, row
 from segapp.render.palette import GATE_COLOURS
-from segapp.render.views import highlight_overlay
 from segapp.workspace.gate_plots import GateData, gate_data
 from segapp.workspace.outcome import Outcome
-from segapp.workspace.picking import voxel_in
+from segapp.workspace.plots import heading
 
 _SIDES = "above", "below"
 
 
 class Tab(Detail):
-    needs_spectrum = False
+    shows_selection = True
 
     def build(self) -> None:
         self.data: GateData | None = None
         self._layers, self._gates, self._is_dragging = ("", ""), set[str](), False
         self.plot = Plot()
-        self.plot.view.getAxis("left").setWidth(44)
         self.plot.caption.setWordWrap(True)
         self.forms = (
             GateForm(self.workspace, "Across"),
@@ -45,17 +44,17 @@ class Tab(Detail):
             for colour in colours[:2]
         ]
         self._dots = [self.plot.add(pg.ScatterPlotItem(size=5, pen=None, brush=c)) for c in colours]
-        self.ring = self.plot.add(
-            pg.ScatterPlotItem(size=13, pen=pg.mkPen(MARK, width=2), brush=None)
-        )
+        self.ring = self.plot.ring()
+        self.colouring = QCheckBox("Colour the objects by this column")
         self.lines = {(axis, side): self._line(axis, side) for axis in (0, 1) for side in _SIDES}
-        side = holder(column(*self.forms, None, margin=2))
+        side = holder(column(self.forms[0], self.colouring, self.forms[1], None, margin=4))
         side.setFixedWidth(270)
         self.setLayout(row(self.plot, side))
         for form in self.forms:
             form.chosen.connect(self._follow_choice)
         self.plot.clicked.connect(self._find_in_image)
-        self.canvas.clicked.connect(self._find_on_plot)
+        self.colouring.clicked.connect(self._colour_objects)
+        self.selection.changed.connect(self._show_selection)
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
         layer = self.workspace.layer
@@ -87,8 +86,16 @@ class Tab(Detail):
             self.plot.view.setRange(xRange=across, yRange=up, padding=0)
         self.ring.clear()
         hint = "" if self.forms[0].own else "Drag the line to set a gate. "
-        self.plot.caption.setText(hint + data.caption)
-        self.plot.caption.setToolTip(tip(data.caption))
+        self.plot.say(hint + data.caption)
+        names = [heading(axis.column) for axis in data.axes]
+        self.plot.name_axes(names[0], names[1] if data.is_scatter else "Count")
+        self.colouring.setChecked(self.workspace.view.colour_by is not None)
+        self._colour_objects()
+
+    def _colour_objects(self) -> None:
+        name = self.data.axes[0].column if self.data and self.colouring.isChecked() else None
+        if name != self.workspace.view.colour_by:
+            self.workspace.set_view(colour_by=name)
 
     def _line(self, axis: int, side: str) -> Any:
         line = pg.InfiniteLine(angle=0 if axis else 90, movable=True)
@@ -127,31 +134,12 @@ class Tab(Detail):
             self.refresh()
 
     def _find_in_image(self, point: QPointF) -> None:
-        data, frame = self.data, self.workspace.frame
-        if self._is_dragging or not (data and frame and data.is_scatter and self._is_current()):
-            return
-        pixel = self.plot.view.getViewBox().viewPixelSize()
-        offsets = (data.points - (point.x(), point.y())) / pixel
-        distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
-        if distances.min(initial=np.inf) < 8:
-            label = int(distances.argmin()) + 1
-            centre = data.result.runs.bounds(len(distances))[label].mean(0)
-            z, y, x = voxel_in(data.result.stack, label, centre)
-            self.canvas.sought.emit((z, y + frame.corner[0], x + frame.corner[1]))
-            self._mark(label, z)
+        if self.data and self.data.is_scatter and not self._is_dragging:
+            index = self.plot.nearest(self.data.points, point, within=8)
+            if index is not None:
+                self.selection.choose(index + 1)
 
-    def _find_on_plot(self, pixel: tuple[int, int] | None) -> None:
-        local = self.workspace.frame.local(pixel) if self.workspace.frame else None
-        if local and self.data and self.isVisible() and self._is_current():
-            self._mark(int(self.data.result.stack[self.workspace.z][local]), self.workspace.z)
-
-    def _mark(self, label: int, z: int) -> None:
-        assert self.data
-        self.ring.setData(pos=np.nan_to_num(self.data.points[max(label - 1, 0) : label]))
-        stack = self.data.result.stack
-        overlays = [highlight_overlay(stack[z], [label]).through(stack)] if label else []
-        self.canvas.set_overlays("highlight", overlays)
-
-    def _is_current(self) -> bool:
-        outcome = self.workspace.outcome
-        return bool(outcome and self.data and self.data.result is outcome.result)
+    def _show_selection(self) -> None:
+        if self.data:
+            label = self.selection.label
+            self.ring.setData(pos=np.nan_to_num(self.data.points[max(label - 1, 0) : label]))

@@ -6,15 +6,13 @@ from typing import Any
 
 from segapp.engine.measure.scores import THRESHOLDS
 from segapp.gui.plots.details import Detail
-from segapp.gui.widgets import column, holder, label, row
+from segapp.gui.widgets import column, label, row
 from segapp.render.views import ERROR_COLOURS
 from segapp.workspace.outcome import Outcome
 from segapp.workspace.plots import score_data
 
 
 class Tab(Detail):
-    needs_spectrum = False
-
     def build(self) -> None:
         self.figures, self.verdict = label(wrap=True), label(wrap=True, bold=True)
         self._kinds = {kind: label() for kind in ERROR_COLOURS}
@@ -22,18 +20,13 @@ class Tab(Detail):
             badge.setStyleSheet(
                 f"background: rgb{ERROR_COLOURS[kind]}; color: black; padding: 2px 8px"
             )
-        self._legend = holder(row(*self._kinds.values(), None))
-        self.setLayout(column(self.figures, self._legend, self.verdict, None, margin=8))
+        legend = row(*self._kinds.values(), None)
+        self.setLayout(column(self.figures, legend, self.verdict, None, margin=8))
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
         return partial(score_data, outcome)
 
-    def present(self, data: tuple[dict[str, Any], str] | None) -> None:
-        self._legend.setVisible(data is not None)
-        if data is None:
-            self.figures.setText("To score the result, choose Learn > Compare with a true mask.")
-            self.verdict.clear()
-            return
+    def present(self, data: tuple[dict[str, Any], str]) -> None:
         figures, verdict = data
         f1 = "   ".join(f"{figures[f'f1_at_{t}']:.3f} at {t}" for t in THRESHOLDS)
         self.figures.setText(

@@ -1,29 +1,23 @@
-"""The measurements: a sortable table linked with the image, and a histogram of one column."""
+"""The measurements: a sortable table linked with the image."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
     QPersistentModelIndex,
-    QSignalBlocker,
     Qt,
 )
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QComboBox, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from segapp.core.arrays import Array
 from segapp.gui.plots.details import Detail
-from segapp.gui.plots.plot import Plot
-from segapp.gui.theme import ACCENT
-from segapp.gui.widgets import column, holder, row
-from segapp.render.views import highlight_overlay
+from segapp.gui.widgets import column, tip
 from segapp.workspace.outcome import Outcome
-from segapp.workspace.picking import have_same_labels, voxel_in
-from segapp.workspace.plots import TableData, numeric_columns, table_data
+from segapp.workspace.plots import TableData, heading, table_data
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
@@ -66,12 +60,18 @@ class _Model(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
     ) -> Any:
-        is_title = role == _ROLE.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.names[section] if is_title else None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        name = self.names[section]
+        if role == _ROLE.ToolTipRole:
+            return tip(f"{name}. Click to sort.")
+        if role == _ROLE.TextAlignmentRole:
+            return _alignment(name)
+        return heading(name) if role == _ROLE.DisplayRole else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role == _ROLE.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return _alignment(self.names[index.column()])
         values = self.columns.get(self.names[index.column()])
         if role != _ROLE.DisplayRole or values is None:
             return None
@@ -85,67 +85,55 @@ class _Model(QAbstractTableModel):
         return str(value)
 
 
+def _alignment(name: str) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if name == "class" else Qt.AlignmentFlag.AlignRight
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
 class Tab(Detail):
-    needs_spectrum = False
+    shows_selection = True
 
     def build(self) -> None:
         self.data: TableData | None = None
-        self._is_following_click = False
-        self.model, self.view = _Model(), QTableView(sortingEnabled=True)
+        self._is_following = False
+        self.model = _Model()
+        self.view = QTableView(sortingEnabled=True, showGrid=False)
+        self.view.setAlternatingRowColors(True)
         self.view.setAccessibleName("Measurements")
         self.view.setModel(self.model)
+        self.view.setFrameShape(QTableView.Shape.NoFrame)
+        self.view.setWordWrap(False)
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.view.setTabKeyNavigation(False)
-        self.view.verticalHeader().hide()
-        self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
-        self.view.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-        self.chosen, self.colouring, self.plot = QComboBox(), QCheckBox("Colour by it"), Plot()
-        self.chosen.setAccessibleName("Column of the histogram")
-        self.chosen.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.plot.caption.hide()
-        self.plot.view.getAxis("left").setWidth(34)
-        self.bars = self.plot.add(
-            pg.PlotCurveItem([0, 1], [0], stepMode="center", fillLevel=0, brush=ACCENT, pen=None)
-        )
-        side = holder(column(row(self.chosen, self.colouring), self.plot))
-        side.setFixedWidth(260)
-        self.setLayout(row(self.view, side))
-        self.view.selectionModel().currentRowChanged.connect(self._show_on_image)
-        self.view.horizontalHeader().sectionClicked.connect(
-            lambda i: self.chosen.setCurrentText(self.model.names[i])
-        )
-        self.chosen.currentIndexChanged.connect(self._change_column)
-        self.colouring.toggled.connect(self._change_column)
-        self.canvas.clicked.connect(self._select)
+        rows, header = self.view.verticalHeader(), self.view.horizontalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setMinimumSectionSize(1)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 2)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.setHighlightSections(False)
+        header.setFixedHeight(self.fontMetrics().height() + 8)
+        self.setLayout(column(self.view))
+        self.view.selectionModel().currentRowChanged.connect(self._choose)
+        self.selection.changed.connect(self._show_selection)
+        header.sortIndicatorChanged.connect(self._show_selection)
         self.view.horizontalScrollBar().valueChanged.connect(self._fetch_columns)
         self.view.horizontalScrollBar().rangeChanged.connect(self._fetch_columns)
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
-        others = self.model.sorted_by, self.chosen.currentText()
-        return partial(table_data, outcome, self._columns_in_view(), others)
+        return partial(table_data, outcome, self._columns_in_view(), [self.model.sorted_by])
 
     def present(self, data: TableData) -> None:
-        is_other_result = self.data is None or not have_same_labels(data.result, self.data.result)
         self.data, is_new = data, data.names != self.model.names
         scroll = self.view.verticalScrollBar().value()
         self.model.show_columns(data.names, data.columns)
         self.view.verticalScrollBar().setValue(scroll)
-        if is_other_result:
-            self.view.selectionModel().clear()
-        if is_new:
-            for i, name in enumerate(data.names):
-                least = 120 if name == "class" else 60
-                width = self.fontMetrics().horizontalAdvance(name) + 28
-                self.view.setColumnWidth(i, max(least, width))
-            with QSignalBlocker(self.chosen):
-                self.chosen.clear()
-                self.chosen.addItems(numeric_columns(data.names))
-                self.chosen.setCurrentText(self.workspace.view.colour_by or "")
-        self._plot()
+        for i, name in enumerate(data.names if is_new else ()):
+            width = self.fontMetrics().horizontalAdvance(heading(name)) + 26
+            self.view.setColumnWidth(i, max(120 if name == "class" else 60, width))
+        self._fetch_columns()
 
     def _columns_in_view(self) -> slice:
         first = max(self.view.columnAt(0), 0)
@@ -153,46 +141,20 @@ class Tab(Detail):
         return slice(first, last + 2 if last >= 0 else first + self.view.width() // 60 + 2)
 
     def _fetch_columns(self) -> None:
-        wanted = {*self.model.names[self._columns_in_view()], self.chosen.currentText()}
-        if self.data and not wanted <= {"", *self.data.columns}:
+        if self.data and not set(self.model.names[self._columns_in_view()]) <= {*self.data.columns}:
             self.refresh()
 
-    def _plot(self) -> None:
-        assert self.data
-        self._fetch_columns()
-        values = self.data.columns.get(self.chosen.currentText(), np.zeros(0)).astype(float)
-        counts, edges = np.histogram(
-            values[np.isfinite(values)].astype(np.float32).astype(float), 30
-        )
-        self.bars.setData(edges, counts)
+    def _choose(self, current: QModelIndex) -> None:
+        if self.data and current.isValid() and not self._is_following:
+            self.selection.choose(int(self.data.labels[self.model.order[current.row()]]))
 
-    def _change_column(self) -> None:
-        self._plot()
-        name = self.chosen.currentText() if self.colouring.isChecked() else None
-        if name != self.workspace.view.colour_by:
-            self.workspace.set_view(colour_by=name)
-
-    def _is_current(self) -> bool:
-        frame = self.workspace.frame
-        return bool(frame and self.data and self.data.labels.shape == frame.volume.shape)
-
-    def _select(self, pixel: tuple[int, int] | None) -> None:
-        local = self.workspace.frame.local(pixel) if self.workspace.frame else None
-        if local and self.data and self.isVisible() and self._is_current():
-            labels = self.data.columns["label"][self.model.order]
-            rows = np.flatnonzero(labels == self.data.labels[self.workspace.z][local])
-            self._is_following_click = True
-            self.view.setCurrentIndex(self.model.index(int(rows[0]), 0) if len(rows) else _ROOT)
-            self._is_following_click = False
-
-    def _show_on_image(self, current: QModelIndex) -> None:
-        if not (current.isValid() and self.data and self.workspace.frame and self._is_current()):
-            self.canvas.set_overlays("highlight", [])
+    def _show_selection(self) -> None:
+        if self.data is None:
             return
-        label = int(self.data.columns["label"][self.model.order[current.row()]])
-        stack, (top, left) = self.data.labels, self.workspace.frame.corner
-        if self.workspace.settings.traits.are_instances and not self._is_following_click:
-            z, y, x = voxel_in(stack, label, self.data.centres[label])
-            self.canvas.sought.emit((z, y + top, x + left))
-        overlay = highlight_overlay(stack[self.workspace.z], [label]).through(stack)
-        self.canvas.set_overlays("highlight", [overlay])
+        rows = np.flatnonzero(self.data.labels[self.model.order] == self.selection.label)
+        row = int(rows[0]) if len(rows) else -1
+        if row != self.view.currentIndex().row():
+            self._is_following, across = True, self.view.horizontalScrollBar().value()
+            self.view.setCurrentIndex(self.model.index(row, max(self.view.columnAt(0), 0)))
+            self.view.horizontalScrollBar().setValue(across)
+            self._is_following = False

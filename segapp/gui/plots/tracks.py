@@ -15,20 +15,20 @@ from segapp.gui.theme import MARK
 from segapp.gui.widgets import button, column, holder, row
 from segapp.render.palette import COLOURS
 from segapp.workspace.outcome import Outcome
+from segapp.workspace.plots import heading
 from segapp.workspace.track_plots import Branch, TrackData, track_data
 
 _MOST_NAMED = 12
 
 
 class Tab(Detail):
-    needs_spectrum = False
-
     def build(self) -> None:
         self.data = TrackData("")
         self.tree, self.plot, self.columns = Plot(), Plot(), QComboBox()
         self.tree.view.hideAxis("left")
         self.tree.view.invertY()
         self.plot.caption.hide()
+        self.tree.name_axes("Frame", "")
         self.columns.setAccessibleName("Column over time")
         self.columns.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -78,7 +78,8 @@ class Tab(Detail):
         self.tree.view.setYRange(-0.8 - rows / 20, rows + 0.5, padding=0)
         for plot in (self.tree, self.plot):
             plot.view.setXRange(0, max(data.frame_count - 1, 1), padding=0.03)
-        self.tree.caption.setText(data.caption)
+        self.tree.say(data.caption)
+        self.plot.name_axes("Frame", heading(data.column))
         with QSignalBlocker(self.columns):
             self.columns.clear()
             self.columns.addItems(data.columns)
