@@ -40,11 +40,11 @@ def _editor(result: "Result", gesture: Gesture) -> Editor:
     segmentation, corrected = result.segmentation, result.corrected
     t = segmentation.frame.t
     if not segmentation.is_tiled:
-        return Editor(segmentation.pipeline, corrected, t)
+        return Editor(segmentation.pipeline, corrected, t, result.edits)
     box = _around(gesture, result)
     _, runs = encode(corrected.labels[box]).compacted()
     window = Corrected(runs.paint(), runs.census(), corrected.traits, box)
-    return Editor(segmentation.pipeline_in(box), window, t)
+    return Editor(segmentation.pipeline_in(box), window, t, result.edits)
 
 
 def _around(gesture: Gesture, result: "Result") -> Box:

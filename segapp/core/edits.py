@@ -27,7 +27,7 @@ class Gesture:
 
 @dataclass(frozen=True)
 class Split(Gesture):
-    """Cut what is at one point along its Fiedler vector, or all that a path crosses along that."""
+    """Cut the object at one point out of its label, or all that a path crosses along that."""
 
     leeway: float = 1
     """Further cuts are made while they cost less than this many times the first."""
@@ -48,7 +48,7 @@ class JoinNeighbour(Gesture):
 
 @dataclass(frozen=True)
 class Add(Gesture):
-    """Make an object of the unlabelled spot at a point."""
+    """Make an object of what is at a point, within a loop, or in the box between a drag's ends."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ class Delete(Gesture):
 
 @dataclass(frozen=True)
 class Paint(Gesture):
-    """Pick out pixels. They extend the object at the first point, or else make a new one."""
+    """Pick out pixels. They extend the object at the first point, or else make a new one.
+
+    A brush that goes round something picks out all of that, up to its rim.
+    """
 
     tool: Literal["brush", "snapping brush", "wand", "patch"] = "brush"
     radius: float = 0

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from segapp.core.arrays import Ints, Labels
+from segapp.core.arrays import Ints, Labels, Mask, Spacing
 from segapp.core.boxes import Box, corner_of, hull, whole_box, within
 from segapp.core.edits import (
     UNTOUCHED,
@@ -25,7 +25,8 @@ from segapp.core.edits import (
 from segapp.core.labels import PackedLabels
 from segapp.core.section import Section
 from segapp.core.settings import TRAITS, Mode
-from segapp.engine.editing import local, selections
+from segapp.engine.editing import local, loops, selections
+from segapp.engine.editing.clicks import Click
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.editing.selections import Selection, Stroke
 from segapp.engine.pipeline import Pipeline
@@ -42,8 +43,10 @@ class Editor:
     image's coordinates, and all between in the block's.
     """
 
-    def __init__(self, pipeline: Pipeline, corrected: Corrected, t: int) -> None:
+    def __init__(self, pipeline: Pipeline, corrected: Corrected, t: int, history: Sequence[Edit]) -> None:
+        """`history` holds the edits that the labels have had, so that a click need not repeat one."""
         self._pipeline, self._corrected, self._t = pipeline, corrected, t
+        self._history = history
         self._labels, self._traits = corrected.labels, corrected.traits
 
     def edit_for(self, gesture: Gesture) -> Edit | None:
@@ -52,8 +55,10 @@ class Editor:
 
     def preview_of(self, gesture: Gesture) -> Edit | None:
         """As `edit_for`, but of a stroke only the pixels that it picks out."""
-        if not isinstance(gesture, Paint):
+        if not isinstance(gesture, Paint) or self._loop_of(gesture):
             return self.edit_for(gesture)
+        if gesture.tool == "brush":  # its tool draws it
+            return None
         selection = self._select(self._localised(gesture), gesture.tool, gesture.radius)
         if selection is None:
             return None
@@ -79,7 +84,7 @@ class Editor:
             case JoinNeighbour():
                 return self._join_neighbour(first)
             case Add():
-                return self._add(first)
+                return self._add(first) if is_click else self._add_within(gesture)
             case Delete():
                 labels = self._crossed(gesture)
                 return self._fix(labels, 0) if len(labels) else None
@@ -101,15 +106,26 @@ class Editor:
         section = Section(gesture.axis, math.floor(gesture.points[0][gesture.axis]))
         return Stroke(self._pipeline.volume, section, [section.project(p) for p in gesture.points])
 
+    def _click(self, point: Voxel) -> Click:
+        return Click(self._pipeline, self._corrected, self._history, point)
+
+    def _loop_of(self, gesture: Paint) -> loops.Loop | None:
+        """Among classes a stroke teaches, and what it goes round may be something else."""
+        if "brush" not in gesture.tool or gesture.erases or not self._traits.are_instances:
+            return None
+        return loops.loop_of(self._stroke(gesture), gesture.radius)
+
     def _split(self, point: Voxel, leeway: float) -> Pins | None:
         pipeline, label = self._pipeline, self._label_at(point)
         if not label or self._corrected.sizes[label] < 4:
             return None
         box = self._corrected.box([label], margin=2)
-        graph = local.graph_within(pipeline, box, self._labels[box] == label)
-        if len(graph.graph) < 2:
-            return None
-        parts = graph.divide(leeway)
+        parts = self._click(point).cut_out(label, box) if leeway == 1 else None
+        if parts is None:
+            graph = local.graph_within(pipeline, box, self._labels[box] == label)
+            if len(graph.graph) < 2:
+                return None
+            parts = graph.divide(leeway)
         if pipeline.objects:
             heights = np.ascontiguousarray(pipeline.objects.clustered[0][box])
             refined = pipeline.objects.with_true_seams(encode(parts), heights)
@@ -128,21 +144,10 @@ class Editor:
         lines = stroke.draw(box, 0), longer.draw(box, 0)
         for label in crossed.tolist():
             inside = labels == label
-            least, whole = max(3, inside.sum() // 100), ndimage.label(inside)[1]
             for line in lines:
-                pieces, _ = ndimage.label(inside & ~line)
-                is_part = np.bincount(pieces.ravel()) >= least
-                is_part[0] = False
-                if is_part.sum() > whole:
-                    parts = (np.cumsum(is_part) * is_part)[pieces]
-                    nearest = ndimage.distance_transform_edt(
-                        parts == 0,
-                        stroke.volume.spacing,
-                        return_distances=False,
-                        return_indices=True,
-                    )
-                    pins[inside] = count + parts[tuple(nearest)][inside]
-                    count += is_part.sum()
+                if (parts := _parted(inside, line, stroke.volume.spacing)) is not None:
+                    pins[inside] = count + parts[inside]
+                    count += parts.max()
                     break
         return box, pins
 
@@ -158,22 +163,75 @@ class Editor:
         return None if other is None else self._fix(np.array([label, ids[other + 1]]), 1)
 
     def _add(self, point: Voxel) -> Pins | None:
-        objects = self._pipeline.objects
-        is_free = self._is_inside(point) and not self._label_at(point)
-        if not (is_free and objects):
+        """On the object that was just made, another is tried in its place."""
+        click, label = self._click(point), self._label_at(point)
+        if not self._is_inside(point) or (label and not click.is_on_newest()):
             return None
-        spot = selections.object_at(objects.pixels, self._labels, point)
-        return self._lay_over(spot, target=0, pin=1)
+        found = click.new_object(replaced=label)
+        return found and self._lay_over(found, target=0, pin=1, dropped=[label] if label else [])
+
+    def _add_within(self, gesture: Gesture) -> Pins | None:
+        stroke, objects = self._stroke(gesture), self._pipeline.objects
+        loop = loops.loop_of(stroke) or loops.loop_in_box(stroke)
+        if loop is None:  # the hand slipped
+            return self._add(gesture.points[0])
+        found = loops.snapped(self._pipeline, loop)
+        if objects and objects.pixels.ndim == 3:
+            found = selections.through_stack(objects.pixels, stroke, found)
+        return self._encircled(found, target=0)
+
+    def _paint_loop(self, loop: loops.Loop, target: int) -> Pins | None:
+        found = loops.snapped(self._pipeline, loop)
+        if target:
+            drawn, is_own = loop.filled(), self._labels[loop.box] == target
+            # The rim that the object has already is not the one that is meant.
+            gains = 3 * (found.mask & ~is_own).sum() > (drawn.mask & ~is_own).sum()
+            if not (gains and (ndimage.binary_dilation(found.mask) & is_own).any()):
+                found = drawn
+        return self._encircled(found, target)
+
+    def _encircled(self, found: Selection, target: int) -> Pins | None:
+        """An object that lies mostly inside gives way, and one that is only grazed stays whole."""
+        if not self._traits.has_background:
+            return self._lay_over(found, target, 1)
+        labels = self._labels[found.box]
+        ids, counts = np.unique(labels[found.mask], return_counts=True)
+        is_other, shares = (ids > 0) & (ids != target), counts / self._corrected.sizes[ids].clip(1)
+        grazed = ids[is_other & (shares < 0.5) & (counts < 0.25 * counts.sum())]
+        spared = Selection(found.box, found.mask & ~np.isin(labels, grazed))
+        dropped = ids[is_other & (shares > 0.7)]
+        return self._lay_over(spared, target, 1, dropped.tolist())
+
+    def _erase(self, selection: Selection, stroke: Stroke) -> Pins | None:
+        """In a stack, an object whose section is parted is parted in all planes."""
+        found = self._lay_over(selection, 0, 0)
+        if found is None or self._labels.shape[0] == 1 or not self._traits.has_background:
+            return found
+        box, pins = found
+        labels, plane = self._labels[box], stroke.section.counted_from(corner_of(box)).box(pins.shape)
+        gap = pins[plane] == 0
+        for label in np.setdiff1d(labels[plane][gap], 0).tolist():
+            inside, spacing = labels == label, stroke.volume.spacing
+            if _parted(inside[plane], gap, spacing) is not None:
+                parts = _parted(inside, np.broadcast_to(gap, inside.shape), spacing)
+                if parts is not None:
+                    pins = np.where(inside & (pins > 0), pins.max() + parts, pins)
+        ids, dense = np.unique(np.append([UNTOUCHED, 0], pins), return_inverse=True)
+        return box, dense[2:].reshape(pins.shape) + ids[0]
 
     def _paint(self, gesture: Paint) -> Pins | None:
+        if loop := self._loop_of(gesture):
+            # Among regions every point is in one, so what is circled is a region of its own.
+            begun_in = self._label_at(gesture.points[0]) if self._traits.has_background else 0
+            return self._paint_loop(loop, begun_in)
         selection = self._select(gesture, gesture.tool, gesture.radius)
         if selection is None:
             return None
         if not self._traits.are_instances:
             return _filled(selection, 0 if gesture.erases else gesture.class_id)
         if gesture.erases:
-            return self._lay_over(selection, 0, 0)
-        # Among regions every point is in one, so what the wand picks out is a region of its own.
+            return self._erase(selection, self._stroke(gesture))
+        # So is what the wand picks out.
         extends = gesture.tool != "wand" or self._traits.has_background
         return self._lay_over(selection, self._label_at(gesture.points[0]) if extends else 0, 1)
 
@@ -203,19 +261,24 @@ class Editor:
         box = self._corrected.box(labels)
         return box, np.where(np.isin(self._labels[box], labels), np.int8(pin), UNTOUCHED)
 
-    def _lay_over(self, selection: Selection, target: int, pin: int) -> Pins | None:
-        """Pin a selection together with `target`. Objects that it bites into are fixed as left."""
+    def _lay_over(self, selection: Selection, target: int, pin: int, dropped: Sequence[int] = ()) -> Pins | None:
+        """Pin a selection together with `target`.
+
+        Objects that it bites into are fixed as left, but of those `dropped` nothing is left.
+        """
         if not selection.mask.any():
             return None
         bitten = np.setdiff1d(self._labels[selection.box][selection.mask], [0, target])
         bitten = bitten if self._traits.has_background else bitten[:0]
-        whole = np.append(bitten, [target] if target else bitten[:0])
+        whole = np.setdiff1d([*bitten, target, *dropped], 0)
         box = hull([selection.box, self._corrected.box(whole)]) if len(whole) else selection.box
         labels = self._labels[box]
         chosen = np.zeros(labels.shape, bool)
         chosen[within(selection.box, box)] = selection.mask
-        rests = encode(labels * (np.isin(labels, bitten) & ~chosen)).pieces()[0].paint()
+        is_left = np.isin(labels, np.setdiff1d(bitten, dropped)) & ~chosen
+        rests = encode(labels * is_left).pieces()[0].paint()
         pins = np.where(rests > 0, rests + pin, UNTOUCHED)
+        pins[np.isin(labels, dropped)] = 0
         pins[chosen | ((labels == target) & bool(target))] = pin
         return box, pins
 
@@ -245,6 +308,20 @@ def adopted(mask: Labels, mode: Mode, t: int) -> Edit:
 
 def _filled(selection: Selection, pin: int) -> Pins:
     return selection.box, np.where(selection.mask, np.int16(pin), UNTOUCHED)
+
+
+def _parted(inside: Mask, line: Mask, spacing: Spacing) -> Labels | None:
+    """For each pixel the nearest of the parts from 1, if a line cuts more than crumbs off."""
+    pieces, _ = ndimage.label(inside & ~line)
+    is_part = np.bincount(pieces.ravel()) >= max(3, inside.sum() // 100)
+    is_part[0] = False
+    if is_part.sum() <= ndimage.label(inside)[1]:
+        return None
+    parts: Labels = (np.cumsum(is_part, dtype=np.int32) * is_part)[pieces]
+    nearest = ndimage.distance_transform_edt(
+        parts == 0, spacing, return_distances=False, return_indices=True
+    )
+    return np.asarray(parts[tuple(nearest)])
 
 
 def _lengthened(points: Sequence[Point]) -> list[Point]:

@@ -8,12 +8,15 @@ from scipy.sparse.linalg import spsolve
 
 from segapp.core.arrays import Floats, Ints, Labels, Mask, Planes
 from segapp.core.boxes import Box
+from segapp.engine.evidence.objects.evidence import LINK_SIGMA
 from segapp.engine.graph.topology import connect
 from segapp.engine.graph.weights import Graph, automatic_sigma, neighbour_distances, weigh
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.spectral.ncut import CutTree
 from segapp.engine.superpixels.borders import find_borders
 from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
+
+_ACROSS_A_RIM = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,23 @@ def link_neighbours(
     distances = neighbour_distances(superpixels, borders, 1.0)
     weights = weigh(distances, looseness * automatic_sigma(distances)) + floor * distances.strengths
     return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))
+
+
+def link_everything(pipeline: Pipeline, box: Box, superpixels: Superpixels) -> LocalGraph:
+    """Over objects and background alike: by colour, and weak at a network's rims and seams."""
+    local, objects = link_neighbours(pipeline, box, superpixels), pipeline.objects
+    if not (objects and objects.detector.undoes_firm_cuts):
+        return local
+    borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
+    distances = objects.detector.distances_within(box, superpixels, borders)
+    learned = weigh(distances, LINK_SIGMA) / distances.strengths
+    covered = np.bincount(superpixels.runs.paint()[objects.foreground[box]], None, len(local.graph) + 1)
+    first, second = (2 * covered[1:] > superpixels.areas)[borders.pairs.T]
+    # Within an object the network knows better than colour, which stops at every speckle.
+    by_colour = local.graph.weights
+    weights = np.where(first & second, learned * by_colour.mean(), by_colour)
+    weights[first != second] *= _ACROSS_A_RIM
+    return LocalGraph(superpixels, Graph(local.graph.topology, weights))
 
 
 def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:

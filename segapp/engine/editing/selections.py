@@ -1,7 +1,7 @@
 """Pixels that a gesture picks out, before anything is done with them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,15 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from segapp.core.arrays import Floats, Ints, Mask
-from segapp.core.boxes import Box, Shape, box_at, shape_of
+from segapp.core.boxes import Box, Shape, box_at, shape_of, within
 from segapp.core.edits import Point, Voxel
-from segapp.core.labels import LabelSource
 from segapp.core.section import Section
 from segapp.core.volume import Volume
-from segapp.engine.editing.local import link_neighbours, local_superpixels
+from segapp.engine.editing.local import link_everything, local_planes, local_superpixels
 from segapp.engine.evidence.objects.image import ObjectImage
 from segapp.engine.pipeline import Pipeline
+
+_FAINT_EDGE = 6.0  # on the planes' scale of 0 to 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,23 +106,54 @@ def wand(pipeline: Pipeline, click: Stroke, radius: float) -> Selection:
     superpixels = local_superpixels(pipeline, box, None, side**2 / pixel_area)
     nodes = superpixels.runs.paint() - 1
     seed = nodes[click.draw(box, 0)][0]
-    heat = link_neighbours(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
+    heat = link_everything(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
     order = np.argsort(-heat, kind="stable")
     is_chosen = np.zeros(len(heat), bool)
     is_chosen[order] = np.cumsum(superpixels.areas[order]) * pixel_area <= np.pi * radius**2
     is_chosen &= heat > 0.15 * (heat @ heat) / heat.sum()
     is_chosen[seed] = True
-    return Selection(box, is_chosen[nodes])
+    widths = tuple(2 * math.ceil(side / step) + 1 for step in click.steps)
+    planes = [click.section.flatten(plane) for plane in local_planes(pipeline, box)]
+    odds = _odds_of_belonging(planes, click.section.flatten(is_chosen[nodes]), widths)
+    pieces = ndimage.label(click.section.thicken(odds > 0) | (nodes == seed))[0]
+    return Selection(box, pieces == pieces[nodes == seed][0])
 
 
-def object_at(image: ObjectImage, labels: LabelSource, point: Voxel) -> Selection:
-    """The unlabelled spot at a point, out to where it fades; a disc if nothing stands out."""
+def _odds_of_belonging(planes: list[Floats], chosen: Mask, widths: tuple[int, ...]) -> Floats:
+    """Near a rim, a pixel goes to the side that it looks like. Without an edge, the rim is eased."""
+    stride = 1 + min(widths) // 8  # means over a window need few of its pixels
+
+    def mean(values: Floats) -> Floats:
+        few = values[::stride, ::stride]
+        return np.asarray(ndimage.uniform_filter(few, [w // stride | 1 for w in widths]))
+
+    def enlarged(few: Floats) -> Floats:
+        size = few.shape[1] * stride, few.shape[0] * stride
+        full = Image.fromarray(few).resize(size, Image.Resampling.BILINEAR)
+        return np.asarray(full)[: chosen.shape[0], : chosen.shape[1]]
+
+    inside = chosen.astype(np.float32)
+    share = mean(inside)
+    is_near = (share > 0.02) & (share < 0.98)
+    odds = enlarged(share - np.float32(0.5)).copy()
+    inner = [mean(plane * inside) / (share + 1e-6) for plane in planes]
+    outer = [mean(plane * (1 - inside)) / (1 + 1e-6 - share) for plane in planes]
+    contrast = np.square(np.subtract(inner, outer)).sum(0) + _FAINT_EDGE**2
+    for plane, a, b in zip(planes, inner, outer, strict=True):
+        odds += enlarged(3 * is_near * (a - b) / contrast) * (plane - enlarged((a + b) / 2))
+    return odds
+
+
+def spots_at(
+    image: ObjectImage, free_in: Callable[[Box], Mask], point: Voxel
+) -> Iterator[Selection]:
+    """Spots at a point, out to where they fade, the clearest first; then a typical disc."""
     diameter, spacing = image.diameter, image.signal.spacing
     middle = np.array([(int(point[0]), *point[1:])])
     box = _box_around(image.inputs.volume, middle, 1.5 * diameter / np.array(spacing))
     axes = zip(np.ogrid[box], map(int, point), spacing, strict=True)
     distances = np.sqrt(sum(((grid - centre) * step) ** 2 for grid, centre, step in axes))
-    values, is_free = image.smoothed_signal.values[box], labels[box] == 0
+    values, is_free = image.smoothed_signal.values[box], free_in(box)
     distances[~is_free] = np.inf
 
     def levels(radius: float) -> tuple[float, float]:
@@ -133,11 +165,33 @@ def object_at(image: ObjectImage, labels: LabelSource, point: Voxel) -> Selectio
     # What was missed is often small, so of two sizes that stand out alike the smaller wins.
     least = 2 * image.finest_step
     radii = np.geomspace(max(least, diameter / 12), max(least, 0.8 * diameter), 8)
-    radius = max(radii, key=lambda r: np.subtract(*levels(r)) / np.sqrt(r))
-    peak, floor = levels(radius)
-    if peak - floor < max(0.5 * image.signal.noise, 0.5):
-        return Selection(box, distances <= diameter / 2)
-    pieces = ndimage.label((distances <= 1.6 * radius) & (values > 0.4 * peak + 0.6 * floor))[0]
-    central = pieces[distances <= 0.7 * radius]
-    spot = ndimage.binary_fill_holes(pieces == np.bincount(central, central > 0).argmax())
-    return Selection(box, spot & is_free)
+    for radius in sorted(radii, key=lambda r: -np.subtract(*levels(r)) / np.sqrt(r)):
+        peak, floor = levels(radius)
+        if peak - floor < max(0.5 * image.signal.noise, 0.5):
+            break
+        pieces = ndimage.label((distances <= 1.6 * radius) & (values > 0.4 * peak + 0.6 * floor))[0]
+        central = pieces[distances <= 0.7 * radius]
+        spot = ndimage.binary_fill_holes(pieces == np.bincount(central, central > 0).argmax())
+        yield Selection(box, spot & is_free)
+    yield Selection(box, distances <= diameter / 2)
+
+
+def through_stack(image: ObjectImage, stroke: Stroke, found: Selection) -> Selection:
+    """An object's section, with what is as bright in the planes before and behind it."""
+    section, flat = stroke.section, stroke.section.flatten(found.mask)
+    values = image.smoothed_signal.values
+    around = ndimage.binary_dilation(flat, iterations=3)
+    plane = section.flatten(values[found.box])
+    if not flat.any() or flat.all():
+        return found
+    peak, floor = plane[flat].mean(), np.quantile(plane[around & ~flat], 0.45)
+    width = max(2 * math.sqrt(flat.sum() * math.prod(stroke.steps) / math.pi), image.diameter)
+    reach = math.ceil(width / image.spacing[section.axis]) * bool(peak > floor)
+    start = max(section.index - reach, 0)
+    across = slice(start, min(section.index + reach + 1, values.shape[section.axis]))
+    box = section.lift(*section.project(found.box), across)
+    is_bright = (values[box] > 0.4 * peak + 0.6 * floor) & section.thicken(around)
+    own = within(found.box, box)
+    is_bright[own] = found.mask
+    pieces = ndimage.label(is_bright)[0]
+    return Selection(box, np.isin(pieces, np.unique(pieces[own][found.mask])))

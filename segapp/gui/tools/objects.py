@@ -1,11 +1,11 @@
 """Tools that take whole objects or regions. Each previews on hover what a click would do."""
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from segapp.core import edits
 from segapp.core.edits import Gesture, Point, Voxel
-from segapp.gui.tools.path import PathTool, as_point
+from segapp.gui.tools.path import PathTool, as_point, as_qt
 from segapp.gui.widgets import thin_pen
 
 
@@ -42,10 +42,23 @@ class Coarser(PreviewingTool):
 
 
 class Add(PreviewingTool):
-    otherwise = "To add an object, click on one that has no label."
+    otherwise = "To add an object, click on one that has no label, circle it, or drag a box over it."
 
     def gesture(self, path: list[Point]) -> Gesture:
-        return edits.Add(self.voxels(path[:1]))
+        return edits.Add(self.voxels(path), axis=self.section.axis)
+
+    def drag(self, point: QPointF) -> None:
+        super().drag(point)
+        self.corrections.preview(self.gesture(self.path))
+
+    def paint(self, painter: QPainter) -> None:
+        super().paint(painter)
+        if len(self.path) > 1:
+            # A drag that bends is on its way round something.
+            length = sum(map(self.distance, self.path[::4], [*self.path[4::4], self.path[-1]]))
+            if length < 1.3 * self.distance(self.path[0], self.path[-1]):
+                painter.setPen(thin_pen("white", dashed=True))
+                painter.drawRect(QRectF(*as_qt([self.path[0], self.path[-1]])))
 
 
 class Delete(PreviewingTool):

@@ -24,6 +24,10 @@ class Painting(PathTool):
             axis=self.section.axis,
         )
 
+    def drag(self, point: QPointF) -> None:
+        super().drag(point)
+        self.corrections.preview(self.gesture(self.path))
+
     def finish(self, path: list[Point]) -> None:
         self.corrections.make(self.gesture(path))
 
@@ -67,19 +71,11 @@ class SnappingBrush(Brush):
     def gesture(self, path: list[Point]) -> Paint:
         return replace(super().gesture(path), tool="snapping brush")
 
-    def drag(self, point: QPointF) -> None:
-        super().drag(point)
-        self.corrections.preview(self.gesture(self.path))
-
 
 class Wand(Painting):
     def gesture(self, path: list[Point]) -> Paint:
         reach = max(self.distance(path[0], path[-1]), 3)
         return replace(super().gesture(path[:1]), tool="wand", radius=reach)
-
-    def drag(self, point: QPointF) -> None:
-        super().drag(point)
-        self.corrections.preview(self.gesture(self.path))
 
     def paint(self, painter: QPainter) -> None:
         painter.setPen(thin_pen("white", dashed=True))
