@@ -292,18 +292,25 @@ class Pipeline:
         return self._verdict.uncertainty if self._verdict else None
 
     def doubts(self) -> Floats:
-        """For each label, from 0 to 1: how nearly it was split or lost. NaN is unknown."""
-        labels = self.node_labels
+        """For each label, from 0 to 1: how much it needs a look. NaN is unknown."""
+        labels, superpixels, splitting = self.node_labels, self.superpixels, self.settings.splitting
         if not (self.objects and labels.any()):
             return np.full(labels.max(initial=0), np.nan)
-        faintness = self.objects.detector.faintness(self.superpixels, self._judged_parts)
-        if self.objects.detector.undoes_firm_cuts:
-            cuts, lengths = self.tree.cut(self.cut_threshold), self.links.distances.strengths
-            splitting = self.settings.splitting
+        detector, lengths = self.objects.detector, self.links.distances.strengths
+        faintness = detector.faintness(superpixels, self._judged_parts)
+        if detector.undoes_firm_cuts:
+            cuts = self.tree.cut(self.cut_threshold)
             nearness = nearness_of_undone(cuts, labels, self.graph, lengths, splitting)
         else:
             nearness = self.cut_threshold / self.tree.next_costs(self.cut_threshold)
-        return object_uncertainty(labels, self.superpixels.areas, faintness, nearness)
+        chances = detector.error_chances(superpixels, labels, self.graph, lengths)
+        if chances is None:
+            return object_uncertainty(labels, superpixels.areas, faintness, nearness)
+        # The chances were learned at the usual settings, and miss what a slider has brought about.
+        nearness = nearness * np.clip(-splitting, 0, 1)
+        at_limit = object_uncertainty(labels, superpixels.areas, faintness, nearness)
+        doubts: Floats = np.maximum(np.sqrt(chances), 0.9 * at_limit**4)
+        return doubts
 
     # The settings as they were worked out
 

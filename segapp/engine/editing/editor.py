@@ -43,8 +43,10 @@ class Editor:
     image's coordinates, and all between in the block's.
     """
 
-    def __init__(self, pipeline: Pipeline, corrected: Corrected, t: int, history: Sequence[Edit]) -> None:
-        """`history` holds the edits that the labels have had, so that a click need not repeat one."""
+    def __init__(
+        self, pipeline: Pipeline, corrected: Corrected, t: int, history: Sequence[Edit]
+    ) -> None:
+        """`history` holds the edits so far, so that a click need not repeat one."""
         self._pipeline, self._corrected, self._t = pipeline, corrected, t
         self._history = history
         self._labels, self._traits = corrected.labels, corrected.traits
@@ -168,7 +170,9 @@ class Editor:
         if not self._is_inside(point) or (label and not click.is_on_newest()):
             return None
         found = click.new_object(replaced=label)
-        return found and self._lay_over(found, target=0, pin=1, dropped=[label] if label else [])
+        if found is None:
+            return None
+        return self._lay_over(found, target=0, pin=1, dropped=[label] if label else [])
 
     def _add_within(self, gesture: Gesture) -> Pins | None:
         stroke, objects = self._stroke(gesture), self._pipeline.objects
@@ -208,7 +212,10 @@ class Editor:
         if found is None or self._labels.shape[0] == 1 or not self._traits.has_background:
             return found
         box, pins = found
-        labels, plane = self._labels[box], stroke.section.counted_from(corner_of(box)).box(pins.shape)
+        labels, plane = (
+            self._labels[box],
+            stroke.section.counted_from(corner_of(box)).box(pins.shape),
+        )
         gap = pins[plane] == 0
         for label in np.setdiff1d(labels[plane][gap], 0).tolist():
             inside, spacing = labels == label, stroke.volume.spacing
@@ -261,7 +268,9 @@ class Editor:
         box = self._corrected.box(labels)
         return box, np.where(np.isin(self._labels[box], labels), np.int8(pin), UNTOUCHED)
 
-    def _lay_over(self, selection: Selection, target: int, pin: int, dropped: Sequence[int] = ()) -> Pins | None:
+    def _lay_over(
+        self, selection: Selection, target: int, pin: int, dropped: Sequence[int] = ()
+    ) -> Pins | None:
         """Pin a selection together with `target`.
 
         Objects that it bites into are fixed as left, but of those `dropped` nothing is left.

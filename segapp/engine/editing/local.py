@@ -70,7 +70,9 @@ def link_everything(pipeline: Pipeline, box: Box, superpixels: Superpixels) -> L
     borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
     distances = objects.detector.distances_within(box, superpixels, borders)
     learned = weigh(distances, LINK_SIGMA) / distances.strengths
-    covered = np.bincount(superpixels.runs.paint()[objects.foreground[box]], None, len(local.graph) + 1)
+    covered = np.bincount(
+        superpixels.runs.paint()[objects.foreground[box]], None, len(local.graph) + 1
+    )
     first, second = (2 * covered[1:] > superpixels.areas)[borders.pairs.T]
     # Within an object the network knows better than colour, which stops at every speckle.
     by_colour = local.graph.weights

@@ -43,7 +43,7 @@ class Rays:
     def diameters(self) -> Floats:
         """The typical one, in rows and in columns."""
         image = self.detector.image
-        return image.diameter / np.array(image.spacing[1:])
+        return np.array([image.diameter / step for step in image.spacing[1:]])
 
     @property
     def box(self) -> Box:
@@ -124,7 +124,8 @@ def _sampled(planes: Floats, places: Floats) -> Floats:
 def _answers_on_rays(answers: Floats, grid: Grid, points: Floats, scale: float) -> list[Floats]:
     """With the graph's links from step to step, and from the click to each."""
     places = np.stack([grid.y.places(points[0], 2), grid.x.places(points[1], 2)])
-    is_seen = ((places > -1) & (places < np.reshape(answers.shape[1:], (2, 1)))).all(0)
+    is_within = (places > -1) & (places < np.reshape(answers.shape[1:], (2, 1)))
+    is_seen = (is_within[0] & is_within[1])[1:].reshape(RAYS, STEPS)
     values, links = _sampled(answers, places), describe_links(answers, places.T, _LINKS)
     along, from_click = log_affinities(links).reshape(2, RAYS, STEPS)
     planes = [
@@ -138,7 +139,7 @@ def _answers_on_rays(answers: Floats, grid: Grid, points: Floats, scale: float) 
         np.exp(from_click),
         np.exp(np.minimum.accumulate(along, 1)),
     ]
-    return [plane * is_seen[1:].reshape(RAYS, STEPS) for plane in planes]
+    return [plane * is_seen for plane in planes]
 
 
 def _image_on_rays(linear: Floats, places: Floats, diameters: Floats) -> list[Floats]:

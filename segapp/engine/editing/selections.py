@@ -120,7 +120,7 @@ def wand(pipeline: Pipeline, click: Stroke, radius: float) -> Selection:
 
 
 def _odds_of_belonging(planes: list[Floats], chosen: Mask, widths: tuple[int, ...]) -> Floats:
-    """Near a rim, a pixel goes to the side that it looks like. Without an edge, the rim is eased."""
+    """Near the rim, a pixel goes to the side that it looks like, or else to the nearer."""
     stride = 1 + min(widths) // 8  # means over a window need few of its pixels
 
     def mean(values: Floats) -> Floats:
@@ -147,7 +147,7 @@ def _odds_of_belonging(planes: list[Floats], chosen: Mask, widths: tuple[int, ..
 def spots_at(
     image: ObjectImage, free_in: Callable[[Box], Mask], point: Voxel
 ) -> Iterator[Selection]:
-    """Spots at a point, out to where they fade, the clearest first; then a typical disc."""
+    """Spots at a point, out to where they fade, the clearest first; then discs."""
     diameter, spacing = image.diameter, image.signal.spacing
     middle = np.array([(int(point[0]), *point[1:])])
     box = _box_around(image.inputs.volume, middle, 1.5 * diameter / np.array(spacing))
@@ -173,7 +173,8 @@ def spots_at(
         central = pieces[distances <= 0.7 * radius]
         spot = ndimage.binary_fill_holes(pieces == np.bincount(central, central > 0).argmax())
         yield Selection(box, spot & is_free)
-    yield Selection(box, distances <= diameter / 2)
+    for share in 0.5, 0.33, 0.75:
+        yield Selection(box, distances <= share * diameter)
 
 
 def through_stack(image: ObjectImage, stroke: Stroke, found: Selection) -> Selection:

@@ -42,7 +42,9 @@ class Coarser(PreviewingTool):
 
 
 class Add(PreviewingTool):
-    otherwise = "To add an object, click on one that has no label, circle it, or drag a box over it."
+    otherwise = (
+        "To add an object, click on one that has no label, circle it, or drag a box over it."
+    )
 
     def gesture(self, path: list[Point]) -> Gesture:
         return edits.Add(self.voxels(path), axis=self.section.axis)

@@ -15,7 +15,7 @@ from segapp.engine.evidence.objects.image import ObjectImage, object_estimates
 from segapp.engine.evidence.objects.network.inputs import Presentation
 from segapp.engine.evidence.objects.valleys import SUPERPIXELS_ACROSS
 from segapp.engine.graph.topology import connect_components
-from segapp.engine.graph.weights import Distances
+from segapp.engine.graph.weights import Distances, Graph
 from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
@@ -70,6 +70,12 @@ class Detector(Protocol):
 
     def faintness(self, superpixels: Superpixels, parts: Ints) -> Floats:
         """For each superpixel, from 0 to 1: how near it or its part is to being left out."""
+
+    def error_chances(
+        self, superpixels: Superpixels, labels: Ints, graph: Graph, lengths: Floats
+    ) -> Floats | None:
+        """For each label from 1, how likely it is to be wrong, if that has been learned."""
+        return None
 
     @property
     def smallest_share(self) -> float:

@@ -16,6 +16,7 @@ from segapp.engine.evidence.objects.image import Mixture, ObjectImage, object_es
 from segapp.engine.evidence.objects.network.answers import Answers, ask, foreground_logits
 from segapp.engine.evidence.objects.network.architecture import CENTREWARD, DEPTH, DIAMETER, REACH
 from segapp.engine.evidence.objects.network.credibility import part_logits
+from segapp.engine.evidence.objects.network.doubts import chances_of_error, describe_objects
 from segapp.engine.evidence.objects.network.inputs import Presentation
 from segapp.engine.evidence.objects.network.links import describe_links, log_affinities
 from segapp.engine.evidence.objects.network.presenting import (
@@ -26,7 +27,7 @@ from segapp.engine.evidence.objects.network.presenting import (
 from segapp.engine.evidence.objects.network.survey import Survey, survey
 from segapp.engine.evidence.objects.plain import plain_mixture
 from segapp.engine.evidence.objects.valleys import border_strengths
-from segapp.engine.graph.weights import Distances
+from segapp.engine.graph.weights import Distances, Graph
 from segapp.engine.pixels.blur import blur
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
@@ -150,6 +151,13 @@ class NetworkDetector(Detector):
         margins = self._part_logits(superpixels, parts)[parts] - self._least_odds
         nearness: Floats = np.exp(-((margins.clip(0) / 3) ** 2))
         return nearness
+
+    def error_chances(
+        self, superpixels: Superpixels, labels: Ints, graph: Graph, lengths: Floats
+    ) -> Floats | None:
+        if self.image.ndim == 3:
+            return None
+        return chances_of_error(describe_objects(self.answers, superpixels, labels, graph, lengths))
 
     @property
     def credible(self) -> float:

@@ -12,8 +12,10 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 # The odds that an object matches no true one, from what `describe_objects` gives. They are fitted
 # on drawn and training images by tests/benchmarks/clicks.py.
-_COEFFICIENTS = np.zeros(12)
-_INTERCEPT = 0.0
+_COEFFICIENTS = np.array(
+    [-0.55, -1.07, -5.42, -0.07, 0.82, -0.87, 0.96, 8.31, -0.13, -3.76, -0.34, 0.05]
+)
+_INTERCEPT = 2.59
 
 
 def chances_of_error(features: Floats) -> Floats:
