@@ -10,7 +10,7 @@ from segapp.core.arrays import Floats, Ints, Mask
 
 # Shares of the area, chosen by eye on photographs and on images of nuclei and tissue.
 _OUTLYING = 0.03  # at each end of a vector
-_CRUMB, _BROAD = 0.02, 0.08
+_CRUMB, _BROAD = 0.02, 0.12
 _RIM = 0.2  # the room that outliers get, beside 1 for the rest
 _ROUNDING = 1e-7
 

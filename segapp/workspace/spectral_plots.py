@@ -88,11 +88,11 @@ def spectral_data(
         with serial_blas():
             spectrum = find_spectrum(graph, "normalized", max(_FEWEST_SHOWN, *axes))
         gap, used = 0, len(np.unique(pipeline.node_labels[nodes]))
-        caption = f"One of {counted(clumps.max() + 1, 'clumps')}. Click another in the image."
+        caption = f"1 of {counted(clumps.max() + 1, 'clumps')} · click an object"
     else:
         gap, used = pipeline.gap, pipeline.embedding_dim
         spectrum = pipeline.spectrum_of(max(pipeline.GAP_SEARCH, used + 1, *axes))
-        caption = f"Gap after {gap}. Click to set the dimension."
+        caption = f"Gap after {gap} · click to choose"
     values = spectrum.values[: max(_FEWEST_SHOWN, 3 * gap // 2, used + 8)]
     eigenvalues = _eigenvalues(values, gap, used, caption)
     return SpectralData(

@@ -54,7 +54,7 @@ def _measure(desk, folder, side):
         note(f"Slider: {name}", desk.painted, partial(workspace.change, **{name: 0.3}))
     table = workspace.outcome.result.measure()
     points = np.column_stack([table["centroid_y_px"], table["centroid_x_px"]])
-    desk.settled(window.details.bring_forward, "Score")
+    desk.settled(window.details.fold, True)
 
     gestures = {
         "split": lambda y, x: Split(((0, y, x),)),
@@ -107,7 +107,7 @@ def _measure(desk, folder, side):
             window.exports.mask,
             folder / f"mask.{suffix}",
         )
-    desk.settled(window.details.bring_forward, "Score")
+    desk.settled(window.details.fold, True)
     note("Export table", desk.settled, window.exports.table, folder / "table.csv")
     note("Export figure", desk.settled, window.figures.save, folder / "figure.png")
     note("Save project", desk.settled, window.files.document.save, folder / "a.segapp")

@@ -29,9 +29,9 @@ def test_only_tabs_that_apply_are_offered_and_the_pane_folds(user, tmp_path):
     assert offered(user) == (["Table", "Plot"], "Table")
 
     details = user.window.details
-    height = details.height()
+    height, room = details.height(), user.canvas.height()
     user.qtbot.mouseDClick(details.tabBar(), LEFT, pos=QPoint(10, 10))
-    user.qtbot.waitUntil(lambda: details.height() < 45)
+    user.qtbot.waitUntil(lambda: user.canvas.height() > room + height - 45)
     user.press(details.folder)
     user.qtbot.waitUntil(lambda: details.height() == height)
 

@@ -54,7 +54,7 @@ def test_the_table_sorts_and_is_linked_both_ways(user, tmp_path):
     assert user.colour_at(*CENTRES[0]) != plain  # the merged pair is the largest
     user.drag(CENTRES[3])
     assert tab.view.currentIndex().siblingAtColumn(0).data() == str(user.labels[CENTRES[3]])
-    assert tab.model.headerData(1, Qt.Orientation.Horizontal) == "Area (px)"
+    assert tab.model.headerData(1, Qt.Orientation.Horizontal) == "▾ Area (px)"
     user.window.details.bring_forward("Plot")
     user.wait()
     plot = user.window.details.tabs["Plot"]

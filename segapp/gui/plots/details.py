@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from segapp.core.boxes import Shape
 from segapp.gui.canvas.canvas import Canvas
@@ -85,12 +85,18 @@ class Details(QTabWidget):
         """A tab that does not apply yet comes forward once it does."""
         self._wanted = title
         self._offer_tabs()
-        self.fold(False)
+        if self.is_folded:
+            self.fold(False)
+        else:
+            self.refresh()
 
     def fold(self, is_folded: bool) -> None:
         self.is_folded = is_folded
         self.folder.setText("▴" if is_folded else "▾")
-        self.setMaximumHeight(self.tabBar().sizeHint().height() if is_folded else _NO_LIMIT)
+        pane: QWidget = self  # the splitter heeds only its own children
+        while (parent := pane.parentWidget()) and not isinstance(parent, QSplitter):
+            pane = parent
+        pane.setMaximumHeight(self.tabBar().sizeHint().height() if is_folded else _NO_LIMIT)
         self.refresh()
 
     def refresh(self) -> None:

@@ -11,7 +11,7 @@ from segapp.workspace.spectral_plots import Eigenvalues
 _HELP = (
     "Each eigenvalue near 0 stands for a part that is only weakly linked to the rest. Blue ones "
     "are in use, and hollow ones are exactly 0. The axis is logarithmic, but linear near 0. "
-    "Right-click one to paint its eigenvector on the image."
+    "Click one to set the dimension, or right-click it to paint its eigenvector on the image."
 )
 
 
@@ -27,7 +27,7 @@ class EigenvaluePlot(Plot):
             )
         )
         self.gap = self.line(MARK, dashed=True)
-        self.zeros = self.add(pg.ScatterPlotItem(size=5, pen=ACCENT, brush=None))
+        self.zeros = self.add(pg.ScatterPlotItem(size=5, pen=self.pen(ACCENT), brush=None))
         self.used = self.add(pg.ScatterPlotItem(size=6, pen=None, brush=ACCENT))
         self._unused = self.add(pg.ScatterPlotItem(size=5, pen=None, brush="#8a8f98"))
 

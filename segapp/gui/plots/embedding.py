@@ -19,7 +19,7 @@ class EmbeddingPlot(CloudPlot):
         self.boxes = boxes
         self.hide_ticks("left")
         self.hide_ticks("bottom")
-        self.say("A dot is a superpixel. Point at one.", _HELP)
+        self.say("A dot for each superpixel", _HELP)
 
     @property
     def axes(self) -> tuple[int, int]:

@@ -20,7 +20,7 @@ class FiedlerPlot(CloudPlot):
         super().__init__("Fiedler cut", costs)
         self.costs = costs
         self.cut: Cut | None = None
-        self.curve = self.add(pg.PlotCurveItem(pen=ACCENT, antialias=True))
+        self.curve = self.add(pg.PlotCurveItem(pen=self.pen(ACCENT), antialias=True))
         self._best = self.line(MARK, dashed=True)
         self._bounds = [self.line("#8a8f98", angle=0, dashed=True) for _ in range(2)]
         self.view.getAxis("bottom").setStyle(maxTickLevel=0)
@@ -47,7 +47,7 @@ class FiedlerPlot(CloudPlot):
             self._plot_costs(cut)
             self.say(f"Cheeger: {short(low)} ≤ {short(cost)} ≤ {short(high)}", more)
         else:
-            self.say(f"The best cut has conductance {short(cost)}.", more)
+            self.say(f"Best cut: conductance {short(cost)}", more)
 
     def _plot_costs(self, cut: Cut) -> None:
         costs, bounds = (

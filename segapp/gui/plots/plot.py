@@ -61,9 +61,13 @@ class Plot(QWidget):
         self.view.addItem(item)
         return item
 
+    def pen(self, colour: str, **options: object) -> Any:
+        """As wide at any pixel density; pyqtgraph counts the screen's own pixels."""
+        return pg.mkPen(colour, width=self.devicePixelRatioF(), **options)
+
     def line(self, colour: str, angle: int = 90, dashed: bool = False) -> Any:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        return self.add(pg.InfiniteLine(angle=angle, pen=pg.mkPen(colour, style=style)))
+        return self.add(pg.InfiniteLine(angle=angle, pen=self.pen(colour, style=style)))
 
     def ring(self) -> Any:
         """To mark a dot with."""

@@ -50,6 +50,7 @@ class _Model(QAbstractTableModel):
             self.sorted_by = self.names[column]
             self._descending = order == Qt.SortOrder.DescendingOrder
             self.show_columns(self.names, self.columns)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.names) - 1)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.order)
@@ -67,7 +68,8 @@ class _Model(QAbstractTableModel):
             return tip(f"{name}. Click to sort.")
         if role == _ROLE.TextAlignmentRole:
             return _alignment(name)
-        return heading(name) if role == _ROLE.DisplayRole else None
+        arrow = ("▾ " if self._descending else "▴ ") if name == self.sorted_by else ""
+        return arrow + heading(name) if role == _ROLE.DisplayRole else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         if role == _ROLE.TextAlignmentRole:
@@ -113,6 +115,7 @@ class Tab(Detail):
         rows.setMinimumSectionSize(1)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 2)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(False)  # it would cover the end of a heading
         header.setHighlightSections(False)
         header.setFixedHeight(self.fontMetrics().height() + 8)
         self.setLayout(column(self.view))
