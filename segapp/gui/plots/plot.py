@@ -28,6 +28,7 @@ class Plot(QWidget):
         self.view: Any = pg.PlotWidget(enableMenu=False)
         self.view.setMouseEnabled(False, False)
         self.view.hideButtons()
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setMinimumHeight(60)
         self.view.getPlotItem().setContentsMargins(0, 6, 8, 0)
         self.view.getAxis("left").setWidth(56)
