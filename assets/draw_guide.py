@@ -28,7 +28,7 @@ ROWS = {
     "compactness": [
         (f"{c}", "superpixels", {"n_segments": 200, "compactness": c}) for c in (3, 20, 200)
     ],
-    "sigma": [(f"{s:,}", "graph", {"n_segments": 400, "weight_sigma": s}) for s in (30, 200, 3000)],
+    "sigma": [(f"{s:,}", "graph", {"n_segments": 400, "weight_sigma": s}) for s in (2, 30, 3000)],
     "dimension": [(f"{k}", "segments", {"embedding_dim": k}) for k in (3, 8, 20)],
 }
 

@@ -1,6 +1,7 @@
 """The numbers behind the plots of the spectrum, worked out off the window's thread."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,8 +19,11 @@ from segapp.workspace.outcome import Outcome, counted
 _MOST_NODES = 60_000
 _FEWEST_SHOWN = 24
 _MOST_DOTS = 3000
+_MOST_DISCS = 30
 
 Ticks = list[tuple[float, str]]
+Disc = tuple[list[int], Floats, float]
+"""A segment's colour, its middle, and its share of the area."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class Cloud:
     points: Floats
     drawn: list[tuple[list[int], Floats]]
     """Each colour with its points, thinned if they are many. The commonest is first."""
+    discs: Sequence[Disc] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +107,8 @@ def spectral_data(
 
 def _clump_at(outcome: Outcome, clumps: Ints, voxel: Shape | None) -> int:
     labels = outcome.result.pipeline.superpixel_labels
-    if voxel and voxel[0] < len(labels) and (local := outcome.request.frame.local(voxel[1:])):
+    local = outcome.request.frame.local((voxel[1], voxel[2])) if voxel else None
+    if voxel and local and voxel[0] < len(labels):
         return int(np.append(0, clumps)[labels[voxel[0]][local]])
     return 0
 
@@ -145,7 +151,18 @@ def _nodes(
         ranked = np.arange(1, len(order) + 1), robustly_scaled(sweep.vector, areas[order])
         cloud = _cloud(nodes[order], np.column_stack(ranked), colours[order])
         cut = Cut(cloud, sweep, len(nodes) - len(kept))
-    return Nodes(pipeline.superpixel_labels, (across, up), _cloud(nodes, points, colours), cut)
+    placed = replace(_cloud(nodes, points, colours), discs=_discs(labels, areas, points, colours))
+    return Nodes(pipeline.superpixel_labels, (across, up), placed, cut)
+
+
+def _discs(labels: Ints, areas: Floats, points: Floats, colours: Array) -> list[Disc]:
+    """The dots of a clear segment all fall on one spot, which would not show how large it is."""
+    shares = np.bincount(labels, areas) / areas.sum()
+    members = (labels == k for k in np.argsort(-shares)[:_MOST_DISCS] if shares[k])
+    return [
+        (colours[own][0].tolist(), np.median(points[own], axis=0), shares[labels[own][0]])
+        for own in members
+    ]
 
 
 def _cloud(nodes: Ints, points: Floats, colours: Array) -> Cloud:

@@ -1,6 +1,6 @@
 """Parts of a graph as graphs of their own, so that each can have its spectrum looked at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -38,7 +38,7 @@ def subgraphs(graph: Graph, clumps: Ints) -> Iterator[tuple[Ints, Graph]]:
         yield nodes, _among(graph, nodes, own)
 
 
-def _grouped(groups: Ints, count: int) -> list[Ints]:
+def _grouped(groups: Ints, count: int) -> Sequence[Ints]:
     ends = np.bincount(groups, minlength=count).cumsum()
     return np.split(np.argsort(groups, kind="stable"), ends)[:count]
 

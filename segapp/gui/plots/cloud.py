@@ -22,11 +22,12 @@ class CloudPlot(Plot):
 
     def show_cloud(self, cloud: Cloud | None) -> None:
         self.cloud = cloud
-        self._dots.show_groups(cloud.drawn if cloud else ())
+        self._dots.show_cloud(cloud)
         self.marked.clear()
         if cloud:
             low, high = cloud.points.min(0), cloud.points.max(0)
-            margin = np.where(high > low, (high - low) * (0.05, 0.08), 1)
+            room = (0.11, 0.18) if cloud.discs else (0.05, 0.08)
+            margin = np.where(high > low, (high - low) * room, 1)
             across, up = np.column_stack([low - margin, high + margin]).tolist()
             self.view.setRange(xRange=across, yRange=up, padding=0)
 

@@ -1,12 +1,13 @@
 """Thousands of coloured dots, at a small part of the cost of pyqtgraph's scatter plot."""
 
-from collections.abc import Sequence
-
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from segapp.core.arrays import Floats
+from segapp.workspace.spectral_plots import Cloud
+
+_WHOLE_RADIUS = 26  # pixels, for a segment that fills the image
 
 
 class Dots(pg.GraphicsObject):  # type: ignore[misc]
@@ -14,11 +15,10 @@ class Dots(pg.GraphicsObject):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        self._groups: Sequence[tuple[list[int], Floats]] = ()
+        self._cloud: Cloud | None = None
 
-    def show_groups(self, groups: Sequence[tuple[list[int], Floats]]) -> None:
-        """Each is a colour and its points."""
-        self._groups = groups
+    def show_cloud(self, cloud: Cloud | None) -> None:
+        self._cloud = cloud
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -29,12 +29,19 @@ class Dots(pg.GraphicsObject):  # type: ignore[misc]
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
+        if self._cloud is None:
+            return
         to_screen = painter.transform()
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        is_crowded = sum(len(points) for _, points in self._groups) > 300
+        painter.setPen(Qt.PenStyle.NoPen)
+        for rgb, middle, share in self._cloud.discs:
+            radius = _WHOLE_RADIUS * share**0.5
+            painter.setBrush(QColor(rgb[0], rgb[1], rgb[2], 70))
+            painter.drawEllipse(to_screen.map(QPointF(*middle)), radius, radius)
+        is_crowded = sum(len(points) for _, points in self._cloud.drawn) > 300
         is_light = self.getViewWidget().palette().base().color().lightness() > 128
-        for rgb, points in self._groups:
+        for rgb, points in self._cloud.drawn:
             colour = QColor(*rgb).darker(125 if is_light else 100)
             colour.setAlpha(200)
             size = 3.5 if is_crowded and len(points) > 30 else 6

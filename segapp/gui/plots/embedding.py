@@ -7,8 +7,8 @@ from segapp.gui.widgets import tip
 from segapp.workspace.spectral_plots import Nodes
 
 _HELP = (
-    "Superpixels that are well linked lie together. Outliers are drawn in to the rim. Point at a "
-    "dot, or at the image."
+    "Superpixels that are well linked lie together, and a disc shows their segment's area. "
+    "Outliers are drawn in to the rim. Point at a dot, or at the image."
 )
 
 
@@ -19,7 +19,7 @@ class EmbeddingPlot(CloudPlot):
         self.boxes = boxes
         self.hide_ticks("left")
         self.hide_ticks("bottom")
-        self.say("A dot for each superpixel", _HELP)
+        self.say("Dots: superpixels · discs: area", _HELP)
 
     @property
     def axes(self) -> tuple[int, int]:

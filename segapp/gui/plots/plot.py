@@ -82,6 +82,7 @@ class Plot(QWidget):
             self.names = across, up
             for side, name in zip(_SIDES, self.names, strict=True):
                 self.view.getAxis(side).setLabel(html.escape(name))
+                self.view.getAxis(side).resizeEvent()  # which centres the label
             self._fit_bottom()
 
     def hide_ticks(self, side: str) -> None:
