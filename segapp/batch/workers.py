@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
@@ -23,8 +24,14 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> Ite
     if scheduler is None:
         yield Workers(count)
         return
-    from distributed import Client, KilledWorker
-    from distributed.client import ClosedClientError
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+    except ImportError:
+        raise SegappError(
+            "A scheduler needs Dask's 'distributed', which is not installed. In segapp's folder, "
+            'run: pip install ".[cluster]"'
+        ) from None
 
     for name in ("distributed", "distributed.client"):  # we say what a fault means for the run
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -49,6 +56,8 @@ def for_images(workers: Workers, image_count: int) -> Iterator[Workers]:
     if workers.executor or count == 1 or image_count < _WORTH_PROCESSES:
         yield workers
         return
+    if sys.platform == "win32":
+        count = min(count, 61)  # the most that Python can wait for there
     with ProcessPoolExecutor(count, get_context("spawn"), _one_thread) as processes:
         ended = "A worker process ended, perhaps for lack of memory"
         yield Workers(count, processes, {BrokenExecutor: ended})

@@ -11,6 +11,7 @@ import shapely.geometry
 import tifffile
 
 import segapp
+from segapp.batch.workers import start_workers
 from tests.batch.test_command import COMMAND, rows, run
 from tests.pictures import crowd, discs, f1, phases
 
@@ -226,3 +227,12 @@ def test_a_lost_scheduler_is_told_and_the_run_can_go_on(cluster, tmp_path):
         said = process.stderr.read().decode()
     assert (process.returncode, "was lost" in said, "Traceback" in said) == (1, True, False), said
     assert "unchanged" in subprocess.check_output(words, text=True)
+
+
+def test_a_scheduler_without_its_library_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with (
+        pytest.raises(segapp.SegappError, match=r"\.\[cluster\]"),
+        start_workers(scheduler="unused"),
+    ):
+        pass

@@ -188,13 +188,6 @@ def test_czi_scenes_colour_and_calibration(tmp_path):
     assert np.array_equal(image.plane(x=slice(4, 20)), RGB[::-1, 4:20])
 
 
-def test_czi_without_its_library_says_what_to_do(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pylibCZIrw", None)
-    (tmp_path / "a.czi").write_bytes(b"ZISRAWFILE")
-    with pytest.raises(SegappError, match=r"Python 3\.11 to 3\.13"):
-        open_image(tmp_path / "a.czi")
-
-
 @pytest.mark.parametrize("share", [0.002, 0.4, 0.9])
 @pytest.mark.parametrize(
     ("name", "write"),

@@ -1,7 +1,5 @@
 """Zeiss CZI."""
 
-import threading
-import weakref
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -12,16 +10,13 @@ import numpy as np
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
 from segapp.core.image import Level, Scene
+from segapp.io.readers import czi_file
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene, hex_colour, micrometres
-from segapp.io.readers.czi_times import time_stamps
+from segapp.io.readers.czi_file import Block
 from segapp.io.readers.timing import seconds, timed
 
-_DTYPES = {
-    "Gray8": "u1", "Gray16": "u2", "Gray32Float": "f4", "Bgr24": "u1", "Bgr48": "u2",
-    "Bgr96Float": "f4",
-}  # fmt: skip
 _SMALLEST_LEVEL = 2048
 _SCENE_AXES = {"V": "view", "I": "illumination", "R": "rotation", "H": "phase", "B": "block"}
 
@@ -30,64 +25,51 @@ _Place = tuple[int, ...]
 
 
 def read(path: Path, scene: int) -> Scene:
-    try:
-        from pylibCZIrw import czi
-    except ImportError:
-        raise FileError(
-            f"{path} is a CZI file. Reading it needs pylibCZIrw, which is not installed and has no "
-            "build for Python 3.14 or newer. Use segapp with Python 3.11 to 3.13, or export the "
-            "image from ZEN as OME-TIFF."
-        ) from None
-
-    file = czi.CziReader(str(path))
-    lock = threading.Lock()
-    weakref.finalize(lock, file.close)
-    planes, kinds = _directory(file)
+    blocks = czi_file.blocks(path)
+    planes: dict[_Place, dict[tuple[int, ...], list[Block]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for block in sorted(blocks, key=lambda block: block.index.get("M", 0)):  # later tiles on top
+        planes[_index(block, *_SCENE_AXES, "S")][_index(block, *"TZC")].append(block)
     if not planes:
         raise FileError(f"{path} holds no pixels: its acquisition ended before the first frame.")
     places = sorted(planes)
     check_scene(path, scene, len(places))
     place = places[scene]
-    rectangles = file.scenes_bounding_rectangle_no_pyramid
-    number = place[-1] if place[-1] in rectangles else None
-    box = file.total_bounding_rectangle_no_pyramid if number is None else rectangles[number]
+    corner, (height, width) = _bounds([b for b in blocks if b.index.get("S", 0) == place[-1]])
 
     # A subset keeps the indices that it had in the whole, so they need not start at 0.
-    indices = np.array(list(planes[place]))
-    firsts = np.array([*indices.min(axis=0)[:2], min(kinds)])
-    present = np.zeros(np.array([*indices.max(axis=0)[:2], max(kinds)]) - firsts + 1, bool)
+    indices, numbers = np.array(list(planes[place])), {b.index.get("C", 0) for b in blocks}
+    firsts = np.array([*indices.min(axis=0)[:2], min(numbers)])
+    present = np.zeros(np.array([*indices.max(axis=0)[:2], max(numbers)]) - firsts + 1, bool)
     present[tuple((indices - firsts).T)] = True
-    if unknown := set(kinds.values()) - set(_DTYPES):
-        raise FileError(f"{path} has pixels of a kind that segapp does not read: {min(unknown)}.")
-    dtype = np.result_type(*(_DTYPES[kind] for kind in kinds.values()))
-    samples = 3 if any(kind.startswith("Bgr") for kind in kinds.values()) else 1
+    dtype = np.result_type(*{block.dtype for block in blocks})
+    samples = max(block.shape[2] for block in blocks)
 
     def level(step: int) -> Level:
         def read_frame(index: tuple[int, ...], key: tuple[slice, ...]) -> Array:
-            y, x, colours = key
-            height, width = y.stop - y.start, x.stop - x.start
-            region = box.x + x.start * step, box.y + y.start * step, width * step, height * step
-            if not present[index]:
-                return np.zeros((height, width, samples), dtype)[..., colours]
-            plane = dict(zip("TZC", (firsts + index).tolist(), strict=True))
-            plane.update(zip(_SCENE_AXES, place, strict=False))
-            with lock:
-                frame = file.read(region, plane, number, 1 / step, kinds[plane["C"]])
-            frame = np.broadcast_to(frame, (*frame.shape[:2], samples))
-            return np.asarray(frame[..., ::-1][..., colours])  # stored as BGR
+            ys, xs = (
+                c + step * np.arange(k.start, k.stop) for c, k in zip(corner, key, strict=False)
+            )
+            frame = np.zeros((len(ys), len(xs), samples), dtype)
+            _stitch(path, planes[place].get(tuple(firsts + index), []), ys, xs, step, frame)
+            return frame[..., key[2]]
 
-        shape = (*present.shape, box.h // step, box.w // step, samples)
+        shape = (*present.shape, height // step, width // step, samples)
         return by_frames(shape, 3, dtype, read_frame)
 
-    steps = [1, *(4**i for i in range(1, 6) if min(box.h, box.w) >= _SMALLEST_LEVEL * 4 ** (i - 1))]
-    metadata: Any = ElementTree.fromstring(file.raw_metadata)
+    steps = [
+        1,
+        *(4**i for i in range(1, 6) if min(height, width) >= _SMALLEST_LEVEL * 4 ** (i - 1)),
+    ]
+    metadata: Any = ElementTree.fromstring(czi_file.metadata(path))
     z, y, x = (
         micrometres(metadata.findtext(f".//Scaling/Items/Distance[@Id='{a}']/Value"), "m")
         for a in "ZYX"
     )
     channels = metadata.findall(".//Information/Image/Dimensions/Channels/Channel")
     displays = metadata.findall("Metadata/DisplaySetting/Channels/Channel")
-    skipped = min(kinds) if len(channels) > max(kinds) else 0
+    skipped = min(numbers) if len(channels) > max(numbers) else 0
     own = slice(skipped, skipped + present.shape[2])
     stored = Scene(
         "TZCYXC",
@@ -101,25 +83,50 @@ def read(path: Path, scene: int) -> Scene:
     )
     if len(present) > 1:
         count = 1 + max(t for of_scene in planes.values() for t, _, _ in of_scene)
-        stamps = time_stamps(path, count)[firsts[0] : firsts[0] + len(present)]
+        stamps = czi_file.time_stamps(path, count)[firsts[0] : firsts[0] + len(present)]
         stated = metadata.findtext(".//Information/Image/Dimensions/T/Positions/Interval/Increment")
         stored = timed(stored, dict(enumerate(stamps)), seconds(stated, "s"))
     return with_one_channel_axis(without_absent(stored, present))
 
 
-def _directory(file: Any) -> tuple[dict[_Place, set[tuple[int, ...]]], dict[int, str]]:
-    """The T, Z and C of each scene's planes, and each channel's type of pixel."""
-    planes: dict[_Place, set[tuple[int, ...]]] = defaultdict(set)
-    kinds: dict[int, str] = {}
+def _index(block: Block, *letters: str) -> tuple[int, ...]:
+    return tuple(block.index.get(letter, 0) for letter in letters)
 
-    def note(_: int, block: Any) -> bool:
-        index = defaultdict(int, block.coordinate.to_dict())
-        planes[tuple(index[a] for a in (*_SCENE_AXES, "S"))].add(tuple(index[a] for a in "TZC"))
-        kinds[index["C"]] = block.pixelType.name
-        return True
 
-    file.enumerate_subblocks(note)
-    return planes, kinds
+def _bounds(blocks: list[Block]) -> tuple[list[int], list[int]]:
+    """The corner and the size of what blocks cover. Those of a pyramid may reach beyond it."""
+    finest = [block for block in blocks if block.shrink <= 1] or blocks
+    corners = np.array([_index(block, *"YX") for block in finest])
+    ends = corners + [block.size for block in finest]
+    return corners.min(axis=0).tolist(), (ends.max(axis=0) - corners.min(axis=0)).tolist()
+
+
+def _stitch(path: Path, blocks: list[Block], ys: Array, xs: Array, step: int, frame: Array) -> None:
+    """Fill `frame` with the pixels at those places, from the coarsest layer that is fine enough."""
+    if not blocks:
+        return
+    shrinks = [block.shrink for block in blocks]
+    best = max((shrink for shrink in shrinks if shrink <= 1.05 * step), default=min(shrinks))
+    with path.open("rb") as file:
+        for block, shrink in zip(blocks, shrinks, strict=True):
+            top, left, (height, width) = block.index["Y"], block.index["X"], block.size
+            is_apart = (
+                top > ys[-1] or left > xs[-1] or top + height <= ys[0] or left + width <= xs[0]
+            )
+            if is_apart or not 0.7 < shrink / best < 1.4:  # layers differ by a factor of 2 or more
+                continue
+            y, x = (
+                slice(*ys.searchsorted([top, top + height])),
+                slice(*xs.searchsorted([left, left + width])),
+            )
+            rows = (ys[y] - top) * block.shape[0] // height
+            columns = (xs[x] - left) * block.shape[1] // width
+            if rows.size and columns.size:
+                band = czi_file.pixels(file, block, rows[0], rows[-1] + 1)
+                if block.size == block.shape[:2]:
+                    frame[y, x] = band[::step, columns[0] : columns[-1] + 1 : step]
+                else:
+                    frame[y, x] = band[rows - rows[0]][:, columns]
 
 
 def _names(places: list[_Place], metadata: Any) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ import numpy as np
 from segapp.core.arrays import Floats
 from segapp.core.model import NetworkModel
 from segapp.core.progress import checkpoint
+from segapp.engine.evidence.objects.network import onnx_format as onnx
 from segapp.engine.evidence.objects.network.architecture import (
     CONVOLUTIONS,
     INPUTS,
@@ -23,7 +24,6 @@ from segapp.engine.evidence.objects.network.architecture import (
 from segapp.engine.threads import thread_count
 
 _BLOCK = 544  # pixels along each side; it bounds the memory
-_OPSET, _IR_VERSION = 17, 8
 _loading = threading.Lock()
 
 
@@ -80,14 +80,12 @@ def _session(model: NetworkModel, inputs: int, process_id: int) -> Any:
 
 
 def _program(model: NetworkModel, inputs: int) -> bytes:
-    from onnx import TensorProto, helper, numpy_helper
-
-    nodes, constants = [], [numpy_helper.from_array(np.array([1, 1, 2, 2], np.float32), "double")]
+    nodes, constants = [], [onnx.constant("double", np.array([1, 1, 2, 2], np.float32))]
     weights = model.weights[0][:, : min(inputs, INPUTS)], *model.weights[1:]
     for i, (step, weight, bias) in enumerate(zip(CONVOLUTIONS, weights, model.biases, strict=True)):
-        constants += map(numpy_helper.from_array, (weight, bias), (f"weight{i}", f"bias{i}"))
+        constants += onnx.constant(f"weight{i}", weight), onnx.constant(f"bias{i}", bias)
         geometry = {"strides": [step.stride] * 2, "pads": [step.padding] * 4}
-        chain: list[tuple[str, list[str], dict[str, Any]]] = [
+        chain: list[tuple[str, list[str], onnx.Attributes]] = [
             ("Conv", [f"weight{i}", f"bias{i}"], geometry)
         ]
         if step.doubles:
@@ -101,10 +99,7 @@ def _program(model: NetworkModel, inputs: int) -> bytes:
         for (operator, others, attributes), (source, result) in zip(
             chain, itertools.pairwise(names), strict=True
         ):
-            nodes.append(helper.make_node(operator, [source, *others], [result], **attributes))
-    image = helper.make_tensor_value_info("0", TensorProto.FLOAT, ["n", inputs, "y", "x"])
-    answers = helper.make_tensor_value_info(str(len(CONVOLUTIONS)), TensorProto.FLOAT, None)
-    graph = helper.make_graph(nodes, "u_net", [image], [answers], constants)
-    versions = [helper.make_opsetid("", _OPSET)]
-    program = helper.make_model(graph, opset_imports=versions, ir_version=_IR_VERSION)
-    return bytes(program.SerializeToString())
+            nodes.append(onnx.node(operator, [source, *others], result, attributes))
+    image = onnx.variable("0", ["n", inputs, "y", "x"])
+    answers = onnx.variable(str(len(CONVOLUTIONS)), ["n", OUTPUTS, "half_y", "half_x"])
+    return onnx.program(nodes, constants, image, answers)
