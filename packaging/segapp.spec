@@ -5,6 +5,11 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 root = Path(SPECPATH).parent
+sys.path.insert(0, str(root))
+
+from segapp.core.version import __version__
+from segapp.io import models, opening, projects
+
 icon = str(root / "packaging/segapp.png")
 
 analysis = Analysis(
@@ -12,10 +17,11 @@ analysis = Analysis(
     pathex=[str(root)],
     datas=[
         (str(root / "sample_images"), "segapp/sample_images"),
-        (str(root / "segapp/__init__.pyi"), "segapp"),  # lazy_loader reads it at run time
-        (str(root / "segapp/presets"), "segapp/presets"),
-        (str(root / "segapp/gui/icon.png"), "segapp/gui"),
-        (str(root / "segapp/gui/guide"), "segapp/gui/guide"),
+        *(
+            (str(path), str(path.parent.relative_to(root)))
+            for path in (root / "segapp").rglob("[!.]*.*")
+            if path.is_file() and path.suffix not in (".py", ".pyc")
+        ),
         *collect_data_files("cmap"),
         *collect_data_files("dask"),
         *collect_data_files("distributed"),
@@ -26,13 +32,16 @@ analysis = Analysis(
     ],
     # These are all imported by name, where PyInstaller cannot see it.
     hiddenimports=[
-        *collect_submodules("segapp"),
+        *(
+            ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+            for path in (root / "segapp").rglob("*.py")
+        ),
         *collect_submodules("cmap"),
         *collect_submodules("imagecodecs"),
         *collect_submodules("numcodecs", filter=lambda name: "tests" not in name),
     ],
     excludes=[
-        *("IPython", "hypothesis", "matplotlib", "mypy", "pandas", "pytest", "tkinter", "torch"),
+        *("IPython", "hypothesis", "matplotlib", "mypy", "onnx", "pandas", "pytest", "tkinter", "torch"),
         "readline",  # it would bring a library under the GPL
     ],
     # Numba finds its cache again only for kernels whose source is on disk.
@@ -49,4 +58,32 @@ program = EXE(
 )
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="segapp")
 if sys.platform == "darwin":
-    BUNDLE(folder, name="segapp.app", icon=icon, bundle_identifier="segapp")
+    # The Finder offers segapp for images, and opens our own files with it by a double click.
+    kinds = [
+        ("Microscopy image", "Viewer", "Alternate", opening.SUFFIXES),
+        ("segapp project", "Editor", "Owner", [projects.SUFFIX]),
+        ("segapp model", "Viewer", "Owner", [models.SUFFIX]),
+    ]
+    documents = [
+        {
+            "CFBundleTypeName": name,
+            "CFBundleTypeRole": role,
+            "LSHandlerRank": rank,
+            "CFBundleTypeExtensions": [suffix[1:] for suffix in suffixes],
+        }
+        for name, role, rank, suffixes in kinds
+    ]
+    folders = {
+        "CFBundleTypeName": "Folder of images",
+        "CFBundleTypeRole": "Viewer",
+        "LSHandlerRank": "None",  # only by a drop on the icon
+        "LSItemContentTypes": ["public.folder"],
+    }
+    BUNDLE(
+        folder,
+        name="segapp.app",
+        icon=icon,
+        bundle_identifier="segapp",
+        version=__version__,
+        info_plist={"CFBundleDocumentTypes": [*documents, folders]},
+    )
