@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
 
+from segapp.gui.application import Application
 from segapp.gui.log import catch_errors
 from segapp.gui.system import explaining_failure
 from segapp.gui.theme import apply_theme, saved_theme
@@ -20,7 +20,8 @@ from segapp.workspace.warm_up import compile_ahead
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     favour_the_window()
     with explaining_failure():
-        application = QApplication(sys.argv[:1])
+        # macOS also sends the command's words as files to open, unless Qt knows them.
+        application = Application(sys.argv if sys.platform == "darwin" else sys.argv[:1])
     application.setOrganizationName("segapp")
     application.setApplicationName("segapp")
     application.setDesktopFileName("segapp")
@@ -29,8 +30,11 @@ def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     window = Window()
     catch_errors(window.banner.show_error)
     window.show()
-    if not window.files.offer_recovery():
+    if window.files.offer_recovery():
+        application.forget_files()  # they would take the place of the recovered work
+    else:
         _begin(window, paths, sample, settings)
+    application.open_files_with(window.files.open)
     ahead = partial(window.workspace.add_runner().submit, "", compile_ahead)
     QTimer.singleShot(700, window, ahead)  # the image is drawn first
     return application.exec()

@@ -69,5 +69,5 @@ def test_tab_reaches_every_control(user, disc_file, mode):
 def test_help_lists_the_keys(user):
     user.menu("Keys")
     page = user.window.findChild(QTextBrowser).toPlainText()
-    assert "Ctrl+E" in page
+    assert ("⌘E" if sys.platform == "darwin" else "Ctrl+E") in page
     assert "Wand" in page

@@ -14,6 +14,7 @@ from segapp.workspace.workspace import Workspace
 
 Key = str | QKeySequence.StandardKey
 Condition = Callable[[], object]
+_ROLES = {"About": QAction.MenuRole.AboutRole, "Quit": QAction.MenuRole.QuitRole}
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +121,8 @@ class Actions(QObject):
         action = QAction(command.text, parent, checkable=command.checked is not None)
         action.setChecked(bool(command.checked and command.checked()))
         action.setShortcuts(command.key_sequences)
+        # Left to guess, macOS would also take away any item that begins like "Settings".
+        action.setMenuRole(_ROLES.get(command.name, QAction.MenuRole.NoRole))
         if command.icon:
             action.setIcon(icon(command.icon))
             action.setIconVisibleInMenu(False)

@@ -1,6 +1,7 @@
 """The Help menu's pages."""
 
 import html
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,17 @@ _POINTER = {
 
 def keys_page(commands: list[Command]) -> str:
     rows = [(c.name, c.key_text, c.help) for c in commands if c.key_text]
-    rows += [(name, keys, "") for name, keys in _POINTER.items()]
+    rows += [(name, _as_on_keyboard(keys), "") for name, keys in _POINTER.items()]
     cells = (
         f"<tr><td>{name}</td><td><b>{html.escape(keys)}</b></td><td>{text}</td></tr>"
         for name, keys, text in rows
     )
     return f"<table cellpadding=3>{''.join(cells)}</table>"
+
+
+def _as_on_keyboard(keys: str) -> str:
+    """On a Mac, Qt's Ctrl is the Command key."""
+    return keys.replace("Ctrl", "⌘").replace("Alt", "⌥") if sys.platform == "darwin" else keys
 
 
 def about_page() -> str:
