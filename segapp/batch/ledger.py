@@ -144,7 +144,7 @@ def opened_for_run(folder: Path) -> Iterator[Ledger]:
         with reporting_refusal(folder):
             ledger, probe = Ledger(folder), folder / f"{HIDDEN}-probe"
             probe.touch()  # a read-only folder is told now, and not after all the work
-            probe.unlink()
+            remove(probe)
         yield ledger
     finally:
         lock.release()

@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 
 from segapp.core.progress import checkpoint
 from segapp.io.opening import ZARR_MARKERS, files_of, reading
+from segapp.io.windows import changed_ns
 
 _PREFIX = "sha256:"
 _BLOCK = 1 << 20
@@ -73,8 +74,8 @@ def _fingerprint(root: Path, files: list[Path]) -> str:
         is_lasting = size >= _WORTH_REMEMBERING or len(files) > 16
         if is_lasting and (known := _recalled(root, stamp)):
             return known
-        changed = max((max(stat.st_mtime, stat.st_ctime) for stat in stats), default=0)
-        is_lasting &= time.time() - changed > _SETTLED
+        changes = [*map(changed_ns, files, stats), *(stat.st_mtime_ns for stat in stats)]
+        is_lasting &= time.time() - max(changes, default=0) / 1e9 > _SETTLED
     hashed, done = hashlib.sha256(), 0
     for file, stat in zip(files, stats, strict=True):
         # In a Zarr, a chunk's name is its place.
@@ -100,8 +101,8 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 def _stamp(files: list[Path]) -> str:
     """What the system says of files. No write, not even one that restores the date, keeps it."""
-    stats = ((str(file.absolute()), file.stat()) for file in files)
-    facts = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for name, s in stats]
+    stats = ((file.absolute(), file.stat()) for file in files)
+    facts = [(str(f), s.st_size, s.st_mtime_ns, changed_ns(f, s), s.st_ino) for f, s in stats]
     return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 

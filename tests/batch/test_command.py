@@ -112,6 +112,8 @@ def test_equal_stems_and_scenes_never_share_an_output(folder, tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_is_finished_by_the_next(tmp_path, stop):
+    if sys.platform == "win32" and stop == signal.SIGINT:
+        pytest.skip("Windows sends Ctrl+C to a whole console, and not to one process")
     for seed in range(40):
         tifffile.imwrite(tmp_path / f"{seed}.tif", crowd(300, seed))
     words = [*COMMAND, "segment", tmp_path, "-o", tmp_path / "out", "--mode", "objects"]

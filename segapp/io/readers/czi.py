@@ -46,13 +46,15 @@ def read(path: Path, scene: int) -> Scene:
     dtype = np.result_type(*{block.dtype for block in blocks})
     samples = max(block.shape[2] for block in blocks)
 
+    whereabouts = path.absolute()  # it is opened for each read, so that Windows holds no lock
+
     def level(step: int) -> Level:
         def read_frame(index: tuple[int, ...], key: tuple[slice, ...]) -> Array:
             ys, xs = (
                 c + step * np.arange(k.start, k.stop) for c, k in zip(corner, key, strict=False)
             )
             frame = np.zeros((len(ys), len(xs), samples), dtype)
-            _stitch(path, planes[place].get(tuple(firsts + index), []), ys, xs, step, frame)
+            _stitch(whereabouts, planes[place].get(tuple(firsts + index), []), ys, xs, step, frame)
             return frame[..., key[2]]
 
         shape = (*present.shape, height // step, width // step, samples)
