@@ -48,36 +48,39 @@ def _trace(
         ends[min(a, b) + 1] += is_seam
     for label in range(count + 1):
         ends[label + 1] += ends[label]
-    grouped = np.empty((found, 2), np.int32)
-    for i in seams[:found]:
-        a, b = contacts[i, 0], contacts[i, 1]
-        if labels[a] > labels[b]:
-            a, b = b, a
-        grouped[ends[labels[a]], 0], grouped[ends[labels[a]], 1] = a, b
-        ends[labels[a]] += 1
-
-    channels = len(rows)
-    pairs, sums = np.empty((found, 2), np.int32), np.empty((found, 2 + 2 * channels), np.float32)
+    grouped = np.empty((found, 3), np.int32)
+    for seam in range(found):
+        a, b = labels[contacts[seams[seam], 0]], labels[contacts[seams[seam], 1]]
+        place = np.uintp(ends[min(a, b)])
+        grouped[place, 0], grouped[place, 1], grouped[place, 2] = min(a, b), max(a, b), seam
+        ends[min(a, b)] += 1
+    pairs, edges = np.empty((found, 2), np.int32), np.empty(found, np.int32)
     latest, size = np.zeros(count + 1, np.int32), 0
     for i in range(found):
-        a, b = grouped[i, 0], grouped[i, 1]
-        edge = latest[labels[b]] - 1
-        if edge < 0 or pairs[edge, 0] != labels[a]:
+        lower, higher = grouped[i, 0], grouped[i, 1]
+        edge = latest[higher] - 1
+        if edge < 0 or pairs[edge, 0] != lower:
             edge, size = size, size + 1
-            latest[labels[b]] = size
-            pairs[edge, 0], pairs[edge, 1] = labels[a], labels[b]
-            for c in range(sums.shape[1]):
-                sums[edge, c] = 0
-        row_a, row_b = spans[a, ROW], spans[b, ROW]
-        x_a = x_b = max(spans[a, START], spans[b, START])
-        length = min(spans[a, STOP], spans[b, STOP]) - x_a
-        face = faces[0 if abs(row_a - row_b) == height else 1]
-        if row_a == row_b:
-            x_a, x_b, length, face = x_a - (a < b), x_b - (b < a), 1, faces[2]
-        sums[edge, 0] += length * face
-        sums[edge, 1] += length
-        for x in range(length):
+            latest[higher] = size
+            pairs[edge, 0], pairs[edge, 1] = lower, higher
+        edges[grouped[i, 2]] = edge
+
+    # The pixels are read in raster order, which the processor's cache can follow.
+    channels = np.uintp(len(rows))
+    sums = np.zeros((size, 2 + 2 * len(rows)), np.float32)
+    for seam in range(found):
+        a, b = np.uintp(contacts[seams[seam], 0]), np.uintp(contacts[seams[seam], 1])
+        row_a, row_b, edge = spans[a, ROW], spans[b, ROW], edges[seam]
+        is_beside, is_turned = row_a == row_b, np.uintp(labels[a] > labels[b])
+        x = max(spans[a, START], spans[b, START])
+        length = min(spans[a, STOP], spans[b, STOP]) - x + is_beside
+        totals = np.uintp(edge)
+        sums[totals, 0] += length * faces[2 if is_beside else int(row_b - row_a != height)]
+        sums[totals, 1] += length
+        side_a = np.uintp(2) + channels * is_turned
+        side_b = np.uintp(2) + channels - channels * is_turned
+        for u in range(np.uintp(x), np.uintp(x + length)):
             for c in range(channels):
-                sums[edge, 2 + c] += rows[c, row_a, x_a + x]
-                sums[edge, 2 + channels + c] += rows[c, row_b, x_b + x]
-    return pairs[:size], sums[:size]
+                sums[totals, side_a + c] += rows[c, np.uintp(row_a), u - np.uintp(is_beside)]
+                sums[totals, side_b + c] += rows[c, np.uintp(row_b), u]
+    return pairs[:size], sums
