@@ -17,7 +17,7 @@ from segapp.engine.evidence.estimates import Estimates
 from segapp.engine.evidence.interface import Evidence, Inputs, Links, Verdict
 from segapp.engine.graph.topology import Topology, connect
 from segapp.engine.graph.weights import Graph, weigh
-from segapp.engine.pixels.runs import Runs
+from segapp.engine.pixels.runs import Runs, encode
 from segapp.engine.spectral.classes import MOST_SUGGESTED, class_gap, number_classes, settle_rims
 from segapp.engine.spectral.gap import spectral_gap
 from segapp.engine.spectral.kmeans import cluster_embedding
@@ -35,6 +35,7 @@ from segapp.engine.spectral.regions import count_distinct, cut_exponent, trade_e
 from segapp.engine.spectral.spectrum import Spectrum, find_spectrum
 from segapp.engine.superpixels.borders import Borders, find_borders
 from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
+from segapp.engine.superpixels.snapping import snap_borders
 from segapp.engine.threads import serial_blas
 
 if TYPE_CHECKING:
@@ -279,12 +280,21 @@ class Pipeline:
 
     @lazy
     def runs(self) -> Runs:
+        if self._snaps_borders:
+            return encode(self.labels)
         runs = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
         return self.objects.with_true_outlines(runs) if self.objects else runs
 
     @lazy
     def labels(self) -> Labels:
+        if self._snaps_borders:
+            return snap_borders(self.superpixels, self.node_labels, self.evidence.pixels.smoothed)
         return self.runs.paint()
+
+    @property
+    def _snaps_borders(self) -> bool:
+        """Tiles do not, since their labels must agree where they overlap."""
+        return self._weighs_salience and not self._verdict
 
     @property
     def node_uncertainty(self) -> Floats | None:
