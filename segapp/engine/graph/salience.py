@@ -25,6 +25,10 @@ _TEXTURE_SHARE = 0.5
 _COARSE_SHARE = 0.3  # of the edge between whole superpixels, and of a line, beside the step
 _FULL_CONTRAST, _FULL_EDGE = 100.0, 10.0  # in the units of the features
 _LEAST = 0.02  # of a difference or an edge, so that neither alone can hide the other
+# A border that stands far above all those within its region gains the excess, so that a dim, even
+# thing is distinct. These are logarithms, chosen on drawn shapes as well.
+_USUAL_LEAD, _MOST_BONUS = 1.25, 1.2
+_FEW_NODES = 3  # too few to show that they are even
 
 _FAINTEST = -4.0  # a logarithm of salience, below which the order of pooling does not matter
 _ROUND = 0.25  # borders this close in that logarithm vanish together
@@ -74,7 +78,8 @@ def _pool(
     """
     count, total = len(sizes), len(pairs)
     hosts, best = np.empty(count, np.int32), np.empty(count, np.int32)
-    heights, changed = np.full(count, -np.inf), np.zeros(count, np.int32)
+    heights, bonuses = np.full(count, _FAINTEST), np.zeros(count)
+    changed = np.zeros(count, np.int32)
     live, heirs = np.empty(total, np.int32), np.empty(total, np.int32)
     levels, table = np.empty(total), np.empty(4 * total, np.int32)
     for node in range(count):
@@ -103,10 +108,14 @@ def _pool(
             if is_due and changed[guest] < turn and hosts[host] == host:
                 hosts[guest], changed[guest], changed[host] = host, turn, turn
                 heights[host] = max(levels[border], heights[host], heights[guest])
+                lead = levels[border] - heights[guest] - _USUAL_LEAD
+                if sizes[guest] > _FEW_NODES:
+                    bonuses[guest] = min(max(lead, 0.0), _MOST_BONUS)
                 _absorb(sizes, means, histograms, host, guest)
         for border in live[:left]:  # also that between two guests of one host
-            if hosts[pairs[border, 0]] == hosts[pairs[border, 1]]:
-                levels[border] = heights[hosts[pairs[border, 0]]]
+            a, b = pairs[border, 0], pairs[border, 1]
+            if hosts[a] == hosts[b]:
+                levels[border] = heights[hosts[a]] + max(bonuses[a], bonuses[b])
         left = _join_borders(live[:left], pairs, sums, hosts, heirs, table)
     for border in range(total):
         heir = border
