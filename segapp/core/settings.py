@@ -222,6 +222,21 @@ class Settings:
             help="Higher tells rough material from smooth, even where their colours are the same.",
         ),
     )
+    network: Literal["none", "nuclei", "cells", "particles"] = _setting(
+        "none",
+        Choice(
+            label="Network",
+            group="Features",
+            options={
+                "none": "None",
+                "nuclei": "Nuclei",
+                "cells": "Cells",
+                "particles": "Particles",
+            },
+            applies=lambda settings: settings.mode == "regions" and settings.boundary_weight > 0,
+            help="A preset's network adds the rims and seams that it sees to the border evidence.",
+        ),
+    )
     n_segments: int | Auto = _setting(
         AUTO,
         Number(
@@ -284,7 +299,7 @@ class Settings:
             limits=(0, 10),
             slider=(0, 3),
             applies=_in("regions"),
-            help="Higher weakens the link across a short border, or one with a sharp step or line.",
+            help="0 compares mean colours alone; 1, the colours, texture and edges of regions.",
         ),
     )
     laplacian: Laplacian = _setting(
@@ -389,13 +404,19 @@ class Settings:
     def traits(self) -> Traits:
         return TRAITS[self.mode]
 
+    @property
+    def lent_network(self) -> str | None:
+        """The preset whose network helps with regions, if any."""
+        return self.network if self.network != "none" and FIELDS["network"].applies(self) else None
+
     def as_dict(self) -> dict[str, Any]:
         """List the values.
 
         Returns
         -------
         dict
-            By name, as a recipe holds them. `distance` is there only where it applies.
+            By name, as a recipe holds them. `distance` is there only where it applies, and
+            `network` only if one is chosen.
 
         Examples
         --------
@@ -403,6 +424,8 @@ class Settings:
         'regions'
         """
         names = [name for name in FIELDS if name != "distance" or FIELDS[name].applies(self)]
+        if self.network == "none":
+            names.remove("network")
         return {name: getattr(self, name) for name in names}
 
 
