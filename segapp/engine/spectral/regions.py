@@ -38,7 +38,8 @@ def trade_even_cuts(clusters: Ints, graph: Graph, strengths: Floats) -> Ints:
     is_cut, weights = ends[:, 0] != ends[:, 1], graph.weights / strengths
     cuts = np.unique(ends[is_cut] @ [count + 1, 1], return_inverse=True)[1]
     totals, lengths = (np.bincount(cuts, values[is_cut]) for values in (graph.weights, strengths))
-    weights[is_cut] = (totals / lengths)[cuts]
+    # Neither does one firm link undo a cut, nor a firm cut take in the things that it passes.
+    weights[is_cut] = np.minimum(weights[is_cut], (totals / lengths)[cuts])
     # Nodes are joined anew, along the firmest links first. A cut around a distinct part stands.
     order = np.argsort(-np.where(is_cut, weights, _LOYALTY * weights), kind="stable")
     joins = pairs[order[(~is_cut | (weights > DISTINCT_WEIGHT))[order]]]
