@@ -26,6 +26,7 @@ from segapp.engine.editing.corrected import Corrected, strokes_of
 from segapp.engine.modes import Estimates, estimate, make_pipeline
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.pixels.runs import Census, Runs, encode
+from segapp.io.models import preset
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class Segmentation:
         read = read_overview if traits.are_instances and not traits.has_background else read_sample
         self.frame.analysed_pixels  # noqa: B018  (an empty area is refused)
         sample = self.cache(read, self.frame)
-        return self.cache(estimate, sample, self.spec.settings, self.spec.active_model, self.cache)
+        return self.cache(estimate, sample, self.spec.settings, self._model, self.cache)
 
     @property
     def margin(self) -> int:
@@ -92,9 +93,14 @@ class Segmentation:
     def volume_in(self, box: Box) -> Volume:
         return read_cached(self.frame, box, self.cache)
 
+    @property
+    def _model(self) -> Model | None:
+        lent = self.spec.settings.lent_network
+        return preset(lent) if lent else self.spec.active_model
+
     def pipeline_in(self, box: Box) -> Pipeline:
-        volume, spec = self.volume_in(box), self.spec
-        return make_pipeline(volume, spec.settings, spec.active_model, self.cache, self.estimates)
+        volume, settings = self.volume_in(box), self.spec.settings
+        return make_pipeline(volume, settings, self._model, self.cache, self.estimates)
 
     def pipeline_with(self, settings: Settings) -> Pipeline:
         """What other settings would give, from all the stages that they share with these."""

@@ -293,8 +293,8 @@ class Pipeline:
 
     @property
     def _snaps_borders(self) -> bool:
-        """Tiles do not, since their labels must agree where they overlap."""
-        return self._weighs_salience and not self._verdict
+        """Not in tiles, which must agree where they meet, nor over a network's rims."""
+        return self._weighs_salience and not (self._verdict or self.model)
 
     @property
     def node_uncertainty(self) -> Floats | None:

@@ -1,5 +1,6 @@
 """Which evidence serves a mode and a model. Each kind is imported only when it is needed."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from segapp.core.model import ClassModel, Model, NetworkModel, ObjectModel
@@ -11,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def model_in_use(inputs: Inputs, model: Model | None) -> Model | None:
-    """A model takes part only in its own mode. Without one, a tile has its sample's classes."""
+    """A model takes part in its own mode, or lent. Without one, a tile has its sample's classes."""
     if model and model.settings.traits == inputs.settings.traits:
+        return model
+    if inputs.settings.lent_network and isinstance(model, NetworkModel):
         return model
     return inputs.estimates.classes if inputs.estimates else None
 
@@ -49,4 +52,9 @@ def covering_evidence(inputs: Inputs, model: Model | None) -> Evidence:
         from segapp.engine.evidence.overview import OverviewEvidence
 
         return OverviewEvidence(inputs, inputs.estimates.overview)
+    if isinstance(model, NetworkModel):
+        from segapp.engine.evidence.outlined import OutlinedEvidence
+
+        settings = model.settings.replace(channels=inputs.settings.channels)
+        return OutlinedEvidence(inputs, object_evidence(replace(inputs, settings=settings), model))
     return ColourEvidence(inputs)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from segapp.core.arrays import Planes
+from segapp.core.arrays import Floats, Planes
 from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.interface import Evidence, Inputs, Links
@@ -67,8 +67,12 @@ class ColourEvidence(Evidence):
     @property
     def n_segments(self) -> int:
         count = self.inputs.sampled_pixels
-        usual = min(max(round(1.5 * count**0.5, -2), 800), 8000, -(-count // 16))
+        usual = min(max(round(1.5 * count**0.5, -2), self.fewest_segments), 8000, -(-count // 16))
         return self.inputs.n_segments(usual)
+
+    @property
+    def fewest_segments(self) -> int:
+        return 800
 
     def links(self, superpixels: Superpixels, borders: Borders) -> Links:
         run, weight = self.inputs.run, self.inputs.settings.boundary_weight
@@ -76,12 +80,16 @@ class ColourEvidence(Evidence):
         sigma = run(automatic_sigma, plain)
         if weight == 0 or not len(borders.pairs):
             return Links(plain, sigma)
-        is_lab, share = self.pixels.scaling.is_colour, min(weight, 1)
-        levels = run(border_salience, superpixels, borders, self.planes, is_lab)
+        levels, share = self.salience(superpixels, borders), min(weight, 1)
         return Links(
             run(salient_distances, plain, levels, borders.lengths, weight),
             round_figures((1 - share) * sigma + share * SALIENCE_SIGMA),
         )
+
+    def salience(self, superpixels: Superpixels, borders: Borders) -> Floats:
+        """As a logarithm, for each border."""
+        is_lab = self.pixels.scaling.is_colour
+        return self.inputs.run(border_salience, superpixels, borders, self.planes, is_lab)
 
 
 def colour_links(inputs: Inputs, superpixels: Superpixels, borders: Borders) -> Links:
