@@ -53,4 +53,5 @@ def _overruled(
     ends_inside = (sums[:, -1] > superpixels.areas / 2)[borders.pairs].sum(1)
     odds_apart = np.expm1(np.clip(links.squared / LINK_SIGMA, 1e-6, 20))
     seams = np.log(odds_apart).clip(-2 * _SUREST, _SUREST)
-    return np.choose(ends_inside, [levels, np.maximum(levels, _SUREST), seams])
+    judged: Floats = np.choose(ends_inside, [levels, np.maximum(levels, _SUREST), seams])
+    return judged

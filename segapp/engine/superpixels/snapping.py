@@ -77,7 +77,7 @@ def _advance(
                         to, fro = colours[nodes[taker] - 1, c], colours[nodes[giver] - 1, c]
                         along += (f32(2) * planes[c, z, y, x] - to - fro) * (to - fro)
                         squared += (to - fro) ** 2
-                    if not _changes(labels, z, y, x, new, min(max(along / squared, -1.0), 1.0)):
+                    if not _changes(labels, z, y, x, new, float(along / squared)):
                         break
                     labels[z, y, x], y, x = new, y + dy, x + dx
                     spare[old] -= 1
@@ -93,4 +93,4 @@ def _changes(labels: Labels, z: int, y: int, x: int, new: int, fit: float) -> bo
         votes += int(label == new) - int(label == old)
         arcs += (label == old) & (not was_old)
         was_old = label == old
-    return arcs == 1 and fit + _SMOOTHNESS * votes > 0
+    return arcs == 1 and min(max(fit, -1.0), 1.0) + _SMOOTHNESS * votes > 0
