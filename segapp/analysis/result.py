@@ -162,7 +162,7 @@ class Result:
         return summary | (self.among.summary(self.name) if self.among else {})
 
     def split(self, point: Sequence[float]) -> "Result":
-        """Cut the object or region at a point in two, along its own Fiedler vector.
+        """Cut the object or region at a point in two, or with a network cut out the one there.
 
         Parameters
         ----------
@@ -207,7 +207,7 @@ class Result:
         return self.after(Join(self._voxels(*points))) if points else self
 
     def add(self, point: Sequence[float]) -> "Result":
-        """Add the object that was missed at a point.
+        """Add the object that was missed at a point. Called there again, it tries another size.
 
         Parameters
         ----------

@@ -219,3 +219,19 @@ def test_a_small_faint_object_beside_a_bright_one_is_added_at_its_own_size(user,
     user.drag((85, 108))
     added = user.labels == user.labels[85, 108]
     assert (added & speck).sum() > 0.5 * (added | speck).sum()
+
+
+@pytest.mark.parametrize("key", ["n", "b"])
+def test_circling_gives_the_object_and_not_a_ring(fixer, key):
+    fixer.drag(CENTRES[2], modifiers=CTRL)
+    fixer.key(key)
+    angles = np.linspace(0, 6, 14)
+    fixer.drag(*zip(85 + 22 * np.sin(angles), 85 + 22 * np.cos(angles), strict=True))
+    assert ((fixer.labels == fixer.labels[CENTRES[2]]) ^ (TRUTH == 3)).sum() < 80
+
+
+def test_a_box_dragged_with_add_gives_the_object_in_it(fixer):
+    fixer.drag(CENTRES[2], modifiers=CTRL)
+    fixer.key("n")
+    fixer.drag((62, 64), (80, 80), (105, 108))
+    assert ((fixer.labels == fixer.labels[CENTRES[2]]) ^ (TRUTH == 3)).sum() < 80

@@ -8,6 +8,7 @@ import numpy as np
 from numba.core.dispatcher import Dispatcher
 
 import segapp
+from segapp.core.edits import Paint
 from segapp.workspace.shown import show
 from segapp.workspace.warm_up import warm_up
 from tests import assays
@@ -42,6 +43,9 @@ def use_everything():
     for drawn in assays.four_channels(128), assays.stack():
         analysis = segapp.analyze(drawn.image, {"layers": layers}, axes=drawn.axes)
         assert all(analysis.measure(name) for name in layers)
+    wand = Paint(((0, *CENTRES[0]),), tool="wand", radius=70)
+    found = segapp.segment(grey, "nuclei").delete(CENTRES[2])
+    found.add(CENTRES[2]).split(CENTRES[1]).after(wand)
     objects = segapp.segment(grey, mode="objects")
     show(objects.delete(CENTRES[0]), show(objects, None, 0), 0)
     result = segapp.segment(grey, model=segapp.teach([grey], [1 + (truth > 0)], "classes"))

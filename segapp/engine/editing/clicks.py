@@ -16,7 +16,9 @@ from segapp.engine.editing.selections import Selection, spots_at
 from segapp.engine.evidence.objects.network.detector import NetworkDetector
 from segapp.engine.pipeline import Pipeline
 
+# The first two were chosen by the share of objects mended in drawn and training images.
 _ALIKE = 0.7  # the IoU from which an object is one that was tried before
+_NEARLY_ALL = 0.7
 _REMEMBERED = 8  # edits
 _CRUMB = 0.12  # of the part that is cut out
 
@@ -50,6 +52,10 @@ class Click:
             return None
         inside = self.corrected.labels[box] == label
         chosen = pointed.pixels(box, inside, next(pointed.sizes())[1])
+        if self.is_on_newest() and chosen.sum() > _NEARLY_ALL * inside.sum():
+            # What was just made is still too large, so its likelier half is tried.
+            half = np.median(pointed.rays.spread(pointed.logits, box)[inside[0]])
+            chosen = pointed.pixels(box, inside, float(half))
         rests = ndimage.label(inside & ~chosen)[0]
         is_part = np.bincount(rests.ravel()) > max(_CRUMB * chosen.sum(), 3)
         is_part[0] = False

@@ -118,21 +118,14 @@ class Editor:
         return loops.loop_of(self._stroke(gesture), gesture.radius)
 
     def _split(self, point: Voxel, leeway: float) -> Pins | None:
-        pipeline, label = self._pipeline, self._label_at(point)
+        label = self._label_at(point)
         if not label or self._corrected.sizes[label] < 4:
             return None
         box = self._corrected.box([label], margin=2)
         parts = self._click(point).cut_out(label, box) if leeway == 1 else None
         if parts is None:
-            graph = local.graph_within(pipeline, box, self._labels[box] == label)
-            if len(graph.graph) < 2:
-                return None
-            parts = graph.divide(leeway)
-        if pipeline.objects:
-            heights = np.ascontiguousarray(pipeline.objects.clustered[0][box])
-            refined = pipeline.objects.with_true_seams(encode(parts), heights)
-            parts = np.where((smooth := refined.paint()) > 0, smooth, parts)
-        return box, np.where(parts > 0, parts, UNTOUCHED)
+            parts = local.divided(self._pipeline, box, self._labels[box] == label, leeway)
+        return None if parts is None else (box, np.where(parts > 0, parts, UNTOUCHED))
 
     def _split_along(self, gesture: Gesture) -> Pins | None:
         """A line that stops just short of the rim is carried on."""

@@ -1,6 +1,6 @@
 """Small graphs around a gesture. They suit any label: computed, drawn or loaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from segapp.engine.evidence.objects.evidence import LINK_SIGMA
 from segapp.engine.graph.topology import connect
 from segapp.engine.graph.weights import Graph, automatic_sigma, neighbour_distances, weigh
 from segapp.engine.pipeline import Pipeline
+from segapp.engine.pixels.runs import encode
 from segapp.engine.spectral.ncut import CutTree
 from segapp.engine.superpixels.borders import find_borders
 from segapp.engine.superpixels.nodes import Superpixels, find_superpixels
@@ -63,12 +64,16 @@ def link_neighbours(
 
 
 def link_everything(pipeline: Pipeline, box: Box, superpixels: Superpixels) -> LocalGraph:
-    """Over objects and background alike: by colour, and weak at a network's rims and seams."""
+    """Over objects and background alike: by colour, and weak at a network's rims and seams.
+
+    The box's slices may have a step.
+    """
     local, objects = link_neighbours(pipeline, box, superpixels), pipeline.objects
-    if not (objects and objects.detector.undoes_firm_cuts):
+    if not (objects and objects.detector.undoes_firm_cuts) or len(superpixels) < 2:
         return local
     borders = find_borders(superpixels.runs, local_planes(pipeline, box), pipeline.volume.spacing)
-    distances = objects.detector.distances_within(box, superpixels, borders)
+    placed = replace(superpixels, centroids=superpixels.centroids * [p.step or 1 for p in box])
+    distances = objects.detector.distances_within(box, placed, borders)
     learned = weigh(distances, LINK_SIGMA) / distances.strengths
     covered = np.bincount(
         superpixels.runs.paint()[objects.foreground[box]], None, len(local.graph) + 1
@@ -93,6 +98,19 @@ def graph_within(pipeline: Pipeline, box: Box, mask: Mask) -> LocalGraph:
     # Without a floor, a dim sliver of the rim may be the cheapest thing to cut off.
     weights = weigh(distances, 300) + 0.02 * distances.strengths
     return LocalGraph(superpixels, Graph(connect(len(superpixels), borders.pairs), weights))
+
+
+def divided(pipeline: Pipeline, box: Box, mask: Mask, leeway: float) -> Labels | None:
+    """An object or region in the parts that its own graph's cuts give, if it has several nodes."""
+    graph = graph_within(pipeline, box, mask)
+    if len(graph.graph) < 2:
+        return None
+    parts = graph.divide(leeway)
+    if not pipeline.objects:
+        return parts
+    heights = np.ascontiguousarray(pipeline.objects.clustered[0][box])
+    smooth = pipeline.objects.with_true_seams(encode(parts), heights).paint()
+    return np.where(smooth > 0, smooth, parts)
 
 
 def strongest_neighbour(local: LocalGraph, node: int) -> int | None:

@@ -15,6 +15,7 @@ _CORNERS = 64
 _SHARES = np.linspace(0.1, 1.5, 43)  # of the way from a loop's core out to its line
 _WIDEST_GAP = 0.2  # of a loop's length; three quarters of a circle leave 0.3, and are a stroke
 _LEAST_ROUNDNESS = 0.25  # 1 for a circle, and less than this for a scribble
+_LOOSENESS = 1.5  # what a rim pays for background within it; by IoU on drawn and training images
 _BEND = 0.04  # what a rim pays for each share that it moves in or out, where an edge gains 1
 
 
@@ -85,12 +86,15 @@ def snapped(pipeline: Pipeline, loop: Loop) -> Selection:
     edges = np.sqrt(sum(slopes(on_spokes(p)) ** 2 for p in pipeline.evidence.pixels.smoothed))
     edges /= np.quantile(edges.max(1), 0.75) + 1e-3
     gains, grain = edges.clip(max=1), float(np.median(edges))
+    passed = np.zeros_like(gains)
     if objects := pipeline.objects:  # the evidence knows rims and seams that barely show
-        heights = on_spokes(objects.clustered[0])
+        heights, covered = on_spokes(objects.clustered[0]), on_spokes(objects.foreground)
         heights = ((heights - heights.min()) / (0.3 * np.ptp(heights) + 1e-9)).clip(max=1)
-        gains += (-4 * slopes(heights * on_spokes(objects.foreground))).clip(0, 1)
+        gains += (-4 * slopes(heights * covered)).clip(0, 1)
+        passed = covered[:, 0].mean() * (1 - covered).cumsum(1) * (_SHARES[1] - _SHARES[0])
     gains *= np.exp(-((_SHARES - 1) ** 2))
     gains += (1.5 * grain + 0.05) * np.exp(-(((_SHARES - 1) / 0.06) ** 2))
+    gains -= _LOOSENESS * passed
     gains -= 10 * (loop.leeway < _SHARES)
     shares = ndimage.uniform_filter1d(_SHARES[_best_round(gains)], 3, mode="wrap")
     return loop.filled(core + (loop.corners - core) * shares[:, None])

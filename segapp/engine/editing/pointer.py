@@ -15,6 +15,7 @@ from scipy import ndimage
 from segapp.core.arrays import Floats, Mask
 from segapp.core.boxes import Box, corner_of
 from segapp.engine.editing.rays import RADII, RAYS, STEPS, Rays
+from segapp.engine.editing.selections import without_holes
 
 WEIGHTS = Path(__file__).parents[2] / "presets" / "pointer.npz"
 DILATIONS = 1, 2, 4, 1
@@ -60,9 +61,7 @@ class Pointed:
         y, x = np.floor(self.rays.centre).astype(int) - corner_of(box)[1:]
         if not pieces[y, x]:
             return np.zeros_like(allowed)
-        # Holes are the pieces of the rest that do not reach the box's edge.
-        rest = ndimage.label(np.pad(pieces != pieces[y, x], 1, constant_values=True))[0]
-        return np.asarray((rest[1:-1, 1:-1] != 1) & allowed)
+        return without_holes(pieces == pieces[y, x]) & allowed
 
     def sizes(self) -> Iterator[tuple[Box, float]]:
         """Boxes and levels for `pixels`: the likeliest object, and then larger and smaller ones."""

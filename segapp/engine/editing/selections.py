@@ -9,7 +9,17 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from segapp.core.arrays import Floats, Ints, Mask
-from segapp.core.boxes import Box, Shape, box_at, shape_of, within
+from segapp.core.boxes import (
+    Box,
+    Shape,
+    box_at,
+    corner_of,
+    overlap,
+    padded,
+    shape_of,
+    whole_box,
+    within,
+)
 from segapp.core.edits import Point, Voxel
 from segapp.core.section import Section
 from segapp.core.volume import Volume
@@ -102,21 +112,48 @@ def wand(pipeline: Pipeline, click: Stroke, radius: float) -> Selection:
     """Where heat from a point has spread when, unhindered, it would have come `radius` pixels."""
     # The reach grows in steps, so that the graph mostly holds still during a drag.
     reach = 2 ** np.ceil(np.log2(max(2 * radius, 16)))
-    box, side, pixel_area = click.box(reach), reach / 14, math.prod(click.steps)
-    superpixels = local_superpixels(pipeline, box, None, side**2 / pixel_area)
+    box, side, section = click.box(reach), reach / 14, click.section
+    # A wide graph needs only some of the pixels, since its edge is refined afterwards.
+    stride = max(int(side / max(click.steps) / 4), 1)
+    thinned = tuple(slice(part.start, part.stop, stride) for part in box)
+    pixel_area = math.prod(click.steps) * stride**2
+    superpixels = local_superpixels(pipeline, thinned, None, side**2 / pixel_area)
     nodes = superpixels.runs.paint() - 1
-    seed = nodes[click.draw(box, 0)][0]
-    heat = link_everything(pipeline, box, superpixels).heat(int(seed), (radius / side) ** 2)
+    pixel = np.floor(section.voxel(click.points[0])).astype(int)
+    seed = int(nodes[tuple((pixel - corner_of(box)) // stride)])
+    heat = link_everything(pipeline, thinned, superpixels).heat(seed, (radius / side) ** 2)
     order = np.argsort(-heat, kind="stable")
     is_chosen = np.zeros(len(heat), bool)
     is_chosen[order] = np.cumsum(superpixels.areas[order]) * pixel_area <= np.pi * radius**2
     is_chosen &= heat > 0.15 * (heat @ heat) / heat.sum()
     is_chosen[seed] = True
-    widths = tuple(2 * math.ceil(side / step) + 1 for step in click.steps)
-    planes = [click.section.flatten(plane) for plane in local_planes(pipeline, box)]
-    odds = _odds_of_belonging(planes, click.section.flatten(is_chosen[nodes]), widths)
-    pieces = ndimage.label(click.section.thicken(odds > 0) | (nodes == seed))[0]
-    return Selection(box, pieces == pieces[nodes == seed][0])
+    (few,) = ndimage.find_objects(is_chosen[nodes].astype(np.uint8))
+    few = padded(few, math.ceil(side / min(click.steps) / stride), nodes.shape)
+    corner = np.multiply(corner_of(few), stride) + corner_of(box)
+    box = overlap(box, box_at(corner, np.multiply(shape_of(few), stride)))
+    blocks = section.flatten(is_chosen[nodes[few]]).repeat(stride, 0).repeat(stride, 1)
+    blocks = blocks[whole_box(section.project(shape_of(box)))]
+    return _with_true_edge(pipeline, click, Selection(box, section.thicken(blocks)), side)
+
+
+def _with_true_edge(pipeline: Pipeline, click: Stroke, rough: Selection, side: float) -> Selection:
+    """From a selection of superpixels that are `side` across, the piece at the click."""
+    section, widths = click.section, tuple(2 * math.ceil(side / step) + 1 for step in click.steps)
+    planes = [section.flatten(plane) for plane in local_planes(pipeline, rough.box)]
+    blocks, is_clicked = section.flatten(rough.mask), section.flatten(click.draw(rough.box, 0))
+    pieces = ndimage.label((_odds_of_belonging(planes, blocks, widths) > 0) | is_clicked)[0]
+    piece = pieces == pieces[is_clicked][0]
+    if 4 * piece.sum() < blocks.sum():  # the click was on a speck, or on the very edge
+        piece = blocks
+    return Selection(
+        rough.box, section.thicken(without_holes(piece) if pipeline.objects else piece)
+    )
+
+
+def without_holes(plane: Mask) -> Mask:
+    """SciPy's `binary_fill_holes` takes several times as long."""
+    rest = ndimage.label(np.pad(~plane, 1, constant_values=True))[0]
+    return np.asarray(rest[1:-1, 1:-1] != 1)
 
 
 def _odds_of_belonging(planes: list[Floats], chosen: Mask, widths: tuple[int, ...]) -> Floats:
@@ -124,24 +161,26 @@ def _odds_of_belonging(planes: list[Floats], chosen: Mask, widths: tuple[int, ..
     stride = 1 + min(widths) // 8  # means over a window need few of its pixels
 
     def mean(values: Floats) -> Floats:
-        few = values[::stride, ::stride]
-        return np.asarray(ndimage.uniform_filter(few, [w // stride | 1 for w in widths]))
+        return np.asarray(ndimage.uniform_filter(values, [w // stride | 1 for w in widths]))
 
     def enlarged(few: Floats) -> Floats:
         size = few.shape[1] * stride, few.shape[0] * stride
         full = Image.fromarray(few).resize(size, Image.Resampling.BILINEAR)
         return np.asarray(full)[: chosen.shape[0], : chosen.shape[1]]
 
-    inside = chosen.astype(np.float32)
+    inside = chosen[::stride, ::stride].astype(np.float32)
     share = mean(inside)
     is_near = (share > 0.02) & (share < 0.98)
     odds = enlarged(share - np.float32(0.5)).copy()
-    inner = [mean(plane * inside) / (share + 1e-6) for plane in planes]
-    outer = [mean(plane * (1 - inside)) / (1 + 1e-6 - share) for plane in planes]
+    # What lies close to the rough rim may be on the wrong side of it, and counts for little.
+    inner, outer = (
+        [mean(plane[::stride, ::stride] * sure) / (mean(sure) + 1e-9) for plane in planes]
+        for sure in (inside * share**4, (1 - inside) * (1 - share) ** 4)
+    )
     contrast = np.square(np.subtract(inner, outer)).sum(0) + _FAINT_EDGE**2
     for plane, a, b in zip(planes, inner, outer, strict=True):
         odds += enlarged(3 * is_near * (a - b) / contrast) * (plane - enlarged((a + b) / 2))
-    return odds
+    return np.asarray(ndimage.uniform_filter(odds.clip(-1, 1), 3))
 
 
 def spots_at(
