@@ -42,7 +42,8 @@ def hits_in(actions: Sequence[QAction], place: str = "") -> Iterator[Hit]:
     """All that some menus offer, at any depth."""
     for action in (action for action in actions if action.isVisible() and action.text()):
         name = action.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
-        if isinstance(menu := action.menu(), QMenu):
+        # After `action.menu()`, PySide6 6.8 takes the menu for deleted once the action is dropped.
+        if menu := QMenu.menuInAction(action):
             menu.aboutToShow.emit()
             yield from hits_in(menu.actions(), f"{place} > {name}" if place else name)
         else:
