@@ -1,6 +1,7 @@
 """Our reader of CZI, held to Zeiss's own library."""
 
 import struct
+import sys
 
 import imagecodecs
 import numpy as np
@@ -70,7 +71,8 @@ def test_jpeg_xr(tmp_path, dtype, samples):
     pixels = noise((40, 50, samples), dtype)
     path = write_blocks(tmp_path / "a.czi", (pixels, 0, 0, 1), compression=4)
     assert np.array_equal(open_image(path).plane(), pixels)
-    assert np.array_equal(zeiss_reads(path), pixels)
+    if sys.platform != "win32":  # Zeiss's decoder crashes under Wine
+        assert np.array_equal(zeiss_reads(path), pixels)
 
 
 @pytest.mark.parametrize("shrinks", [(), (2,), (2, 4, 8), (3, 9)])
