@@ -58,6 +58,7 @@ class Colours:
 @dataclass(eq=False)
 class ColourEvidence(Evidence):
     inputs: Inputs
+    slic_iterations = 2  # borders are refined afterwards, and more gain little
 
     @lazy
     def pixels(self) -> Colours:
