@@ -57,25 +57,27 @@ def segment(
         An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise. A list of
         paths is one image with a file for each channel.
     settings : Settings, str or path, optional
-        Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles".
+        Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles". By default the
+        image is divided into regions.
     axes : str, optional
-        One of T, Z, Y, X and C for each axis, in place of the file's.
+        One letter of T, Z, Y, X and C for each axis, such as "TYX". Overrides the file's.
     spacing : sequence of float, optional
-        Pixel size in micrometres, (Y, X) or (Z, Y, X), in place of the file's.
+        Pixel size in micrometres, (Y, X) or (Z, Y, X). Overrides the file's.
     rgb : bool, optional
-        Whether three channels are colour. A file says which; an array is RGB if it is uint8.
+        Whether the channels are red, green and blue. By default a file's metadata decide, and an
+        array is RGB if it is uint8 with 3 or 4 channels.
     channel_names : list of str, optional
-        One for each channel, in place of the recipe's or the file's.
+        A name for each channel. Overrides the recipe's and the file's.
     model : Model or path, optional
         A taught model. It brings its own mode and settings.
     area : array of bool, optional
-        True at the (Y, X) pixels to analyse. The rest get label 0 and count for nothing.
+        True at the (Y, X) pixels to analyse. The rest get label 0 and are not measured.
     t : int, optional
-        Which frame of a time series.
+        Which frame of a time series, counted from 0. Required if there are several.
     tile : int, optional
-        Work in tiles of so many pixels across, even if the image fits in memory.
+        Work in tiles of this many pixels across, even if the image fits in memory.
     **overrides
-        Any settings, in place of those of `settings`.
+        Any of the settings in docs/settings.md, such as `diameter=30`. They override `settings`.
 
     Returns
     -------
@@ -122,7 +124,7 @@ def segment_series(
     stack : {"3d", "planes", "projection"}
         Whether a Z-stack is segmented whole, plane by plane, or as its maximum along Z.
     links : sequence, optional
-        The `links` of a series of the same film that has been corrected.
+        Corrections to the tracks: the `links` of an earlier `Series` of the same film.
 
     Returns
     -------
@@ -163,7 +165,7 @@ def analyze(
     source, axes, spacing, rgb, channel_names, area, tile
         As for `segment`.
     recipe : path or dict
-        A recipe's path, or what a recipe holds.
+        A recipe's path, or a dict with the same keys as its TOML.
     t : int, optional
         Which frame of a time series. By default all are done, and each layer is a `Series`.
 
@@ -209,20 +211,20 @@ def analyze_folder(
     inputs : path or list of paths
         Folders, files or wildcards.
     recipe : path, dict or str
-        A recipe's path, what a recipe holds, or a preset.
+        A recipe's path, a dict with the same keys as its TOML, or a preset.
     output : path
         The folder for the results.
     subfolders : bool
-        Whether folders are searched below their top.
+        Whether subfolders are searched too.
     pattern : str
-        What the parts of names mean, such as "{drug}/*_{well}_w{channel}". `{channel}`, `{z}`
+        The fields of the file names, such as `{drug}/*_{well}_w{channel}`. `{channel}`, `{z}`
         and `{t}` join files into one image, any other field becomes a column, and `*` is any text.
     conditions : path, optional
         A sample sheet in CSV, with a row for each file or well.
     channel_names, spacing, stack
         As for `segment_series`, for all images.
     tell : callable, optional
-        Gets each sentence on the run, such as a gate's level. By default they go to stderr.
+        Called with each message, such as a gate's threshold. By default they go to stderr.
 
     Returns
     -------
@@ -332,7 +334,7 @@ def slic(
     spacing: Sequence[float] | None = None,
     rgb: bool | None = None,
 ) -> Ints:
-    """Make the superpixels alone.
+    """Divide an image into SLIC superpixels, without segmenting it.
 
     Parameters
     ----------
@@ -343,7 +345,7 @@ def slic(
     compactness : float or "auto"
         Higher makes them squarer; lower lets them follow edges.
     sigma : float
-        The blur beforehand, in pixels.
+        The standard deviation of a Gaussian blur that is applied first, in pixels.
 
     Returns
     -------

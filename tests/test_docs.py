@@ -46,6 +46,17 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_settings_page_is_up_to_date():
-    script = runpy.run_path(str(ROOT / "docs/write_settings_page.py"))
-    assert script["PAGE"].read_text("utf-8") == script["page"]()
+@pytest.mark.parametrize("name", ["settings", "api"])
+def test_a_generated_page_is_up_to_date(name):
+    script = runpy.run_path(str(ROOT / f"docs/write_{name}_page.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), f"Run docs/write_{name}_page.py"
+
+
+def test_the_api_page_has_every_public_name():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert {*re.findall(r"^### (\w+)$", page, re.M), "__version__"} == set(segapp.__all__)
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"\]\(([\w-]+\.md)", (ROOT / "docs/README.md").read_text("utf-8"))
+    assert {*listed, "README.md"} == {page.name for page in PAGES}

@@ -12,10 +12,10 @@ import pytest
 import segapp
 
 METHODS = {
-    "Analysis": ["measure", "summary"],
+    "Analysis": ["corrected", "measure", "summary"],
     "Image": ["plane", "read"],
     "Result": ["add", "delete", "join", "measure", "read", "split", "summary", "to_networkx"],
-    "Series": ["measure", "read", "summary"],
+    "Series": ["divide", "link", "measure", "read", "summary", "unlink"],
     "Settings": ["as_dict", "replace"],
 }
 FUNCTIONS = [value for name in segapp.__all__ if inspect.isfunction(value := getattr(segapp, name))]

@@ -128,7 +128,7 @@ class Analysis(Mapping[str, Any]):
         return table
 
     def corrected(self, result: Result | Series) -> "Analysis":
-        """Take over the corrections of one layer. The layers that are made from it follow.
+        """Replace a layer with its corrected version, and update the layers made from it.
 
         Parameters
         ----------
@@ -168,7 +168,7 @@ class Analysis(Mapping[str, Any]):
         return Analysis({name: relations.result(name) for name in self})
 
     def summary(self) -> dict[str, Any]:
-        """Sum up all layers.
+        """Summarise all layers.
 
         Returns
         -------

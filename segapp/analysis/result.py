@@ -36,8 +36,8 @@ class Result:
     Attributes
     ----------
     labels : ndarray
-        An id for each pixel, with axes (Y, X), or (Z, Y, X) for a stack. It is your own copy. Of
-        a slide it is large, and `read` gives a part.
+        An id for each pixel, with axes (Y, X), or (Z, Y, X) for a stack. You may modify it. For
+        a slide it is large; `read` gives a part.
     superpixels : ndarray
         The superpixel of each pixel, counted from 1; 0 outside the graph.
     eigenvalues : ndarray
@@ -141,7 +141,7 @@ class Result:
         return {name: column.copy() for name, column in self.table.items()}
 
     def summary(self) -> dict[str, Any]:
-        """Sum up the whole frame.
+        """Summarise the whole frame.
 
         Returns
         -------
@@ -172,7 +172,7 @@ class Result:
         Returns
         -------
         Result
-            As the window's tool gives it. Where there is nothing to do, this one.
+            A new result, as the window's tool gives it; or this one if nothing changes.
 
         Examples
         --------
@@ -184,7 +184,7 @@ class Result:
         return self.after(Split(self._voxels(point)))
 
     def join(self, *points: Sequence[float]) -> "Result":
-        """Make one of the objects or regions at some points.
+        """Merge the objects or regions at some points into one.
 
         Parameters
         ----------
@@ -194,7 +194,7 @@ class Result:
         Returns
         -------
         Result
-            As the window's tool gives it. Where there is nothing to do, this one.
+            A new result, as the window's tool gives it; or this one if nothing changes.
 
         Examples
         --------
@@ -217,7 +217,7 @@ class Result:
         Returns
         -------
         Result
-            As the window's tool gives it. Where there is nothing to do, this one.
+            A new result, as the window's tool gives it; or this one if nothing changes.
 
         Examples
         --------
@@ -239,7 +239,7 @@ class Result:
         Returns
         -------
         Result
-            As the window's tool gives it. Where there is nothing to do, this one.
+            A new result, as the window's tool gives it; or this one if nothing changes.
 
         Examples
         --------
@@ -251,7 +251,7 @@ class Result:
         return self.after(Delete(self._voxels(point)))
 
     def to_networkx(self) -> "networkx.Graph":
-        """Give the graph that was cut.
+        """Return the graph of superpixels that was cut.
 
         Returns
         -------

@@ -42,7 +42,8 @@ class Series:
     tracks : dict of str to ndarray, or None
         One row per object of a time series, with its first and last frame and its parent.
     links : tuple
-        What `link`, `unlink` and `divide` have said. `segment_series` takes it, with any settings.
+        The corrections made by `link`, `unlink` and `divide`. `segment_series(links=...)` applies
+        them again, with any settings.
     image : Image
         What was segmented.
 
@@ -126,7 +127,7 @@ class Series:
         return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
     def summary(self) -> Table:
-        """Sum up each frame.
+        """Summarise each frame.
 
         Returns
         -------
@@ -148,7 +149,7 @@ class Series:
         return next((layer.links for layer in layers if layer.spec.name == self.spec.name), ())
 
     def link(self, earlier: Sequence[float], later: Sequence[float]) -> "Series":
-        """Say that two objects in different frames are the same.
+        """Link two objects in different frames into one track.
 
         Parameters
         ----------
@@ -158,7 +159,7 @@ class Series:
         Returns
         -------
         Series
-            Linked anew, without being segmented again.
+            Linked again, without being segmented again.
 
         Examples
         --------
@@ -181,7 +182,7 @@ class Series:
         Returns
         -------
         Series
-            Linked anew, without being segmented again.
+            Linked again, without being segmented again.
 
         Examples
         --------
@@ -195,7 +196,7 @@ class Series:
     def divide(
         self, mother: Sequence[float], first: Sequence[float], second: Sequence[float]
     ) -> "Series":
-        """Say that an object divides into two.
+        """Record that an object divides into two daughters.
 
         Parameters
         ----------
@@ -206,7 +207,7 @@ class Series:
         Returns
         -------
         Series
-            Linked anew, without being segmented again.
+            Linked again, without being segmented again.
 
         Examples
         --------

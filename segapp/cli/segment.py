@@ -62,7 +62,7 @@ def define(parser: argparse.ArgumentParser) -> None:
         help="work in tiles even if an image fits in memory",
     )
     group = parser.add_argument_group("the experiment")
-    group.add_argument("--subfolders", action="store_true", help="search folders below their top")
+    group.add_argument("--subfolders", action="store_true", help="search subfolders too")
     group.add_argument(
         "--pattern",
         help='what the parts of names mean, such as "{drug}/*_{well}_w{channel}". {channel}, {z} '

@@ -101,15 +101,21 @@ class Image:
 
     Attributes
     ----------
-    sizes
+    sizes : dict of str to int
         Length of each of T, C, Z, Y and X. Red, green and blue count as C; alpha is dropped.
-    pixel_size_um
+    pixel_size_um : dict of str to float or None
         Micrometres along Z, Y and X; None where the image is not calibrated.
-    axes
+    axes : str
         The stored axes that are longer than 1, in their order.
-    channel_names
+    channel_names : sequence of str
         Those that were given, or else the file's.
-    notes
+    n_scenes : int
+        How many images the file holds.
+    frame_interval_s : float or None
+        Seconds from one time point to the next, if that is known.
+    z_step : (float, bool)
+        The distance between planes in pixel widths, and whether it was estimated from the objects.
+    notes : sequence of str
         What had to be assumed, as sentences for the user.
 
     Examples

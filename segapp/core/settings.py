@@ -379,7 +379,7 @@ class Settings:
             object.__setattr__(self, name, field.check(name, getattr(self, name)))
 
     def replace(self, /, **changes: object) -> Self:
-        """Change some values in a copy.
+        """Return a copy with some values changed.
 
         Parameters
         ----------
@@ -410,7 +410,7 @@ class Settings:
         return self.network if self.network != "none" and FIELDS["network"].applies(self) else None
 
     def as_dict(self) -> dict[str, Any]:
-        """List the values.
+        """Return the values as a dict.
 
         Returns
         -------

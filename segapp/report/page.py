@@ -52,7 +52,8 @@ def write_report(
     path : path
         Ends in .html. The file needs no other, and holds no scripts.
     columns : iterable of str
-        What to plot: a column of images.csv, or "layer:column". By default the likeliest.
+        What to plot: a column of images.csv, or "layer:column". By default up to five main
+        results, such as a gate's fraction and the count.
     by : str, optional
         A condition, "well" or "image"; by default the conditions that have replicates.
     overlays : int
