@@ -131,6 +131,12 @@ def assay() -> None:
     stage.finish("assay")
 
 
+def particles() -> None:
+    stage = Stage()
+    stage.window.assays.try_sample(ASSAYS[3])
+    stage.finish("particles")
+
+
 def tracks() -> None:
     stage = Stage("drawn_film", "Dark")
     tracking = stage.workspace.tracking
@@ -141,7 +147,7 @@ def tracks() -> None:
     stage.finish("tracks")
 
 
-def contact_sheet() -> None:
+def sheet() -> None:
     stage = Stage("immunohistochemistry")
     stage.workspace.change(mode="regions", n_clusters=8)
     stage.settle()
@@ -154,5 +160,5 @@ if __name__ == "__main__":
         os.environ["SEGAPP_STATE"] = home
         application = QApplication([])
         folder(Path(home))
-        for take in (window, fractions, strokes, split, layers, assay, tracks, contact_sheet):
+        for take in (window, fractions, strokes, split, layers, assay, particles, tracks, sheet):
             take()

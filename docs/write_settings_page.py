@@ -15,7 +15,7 @@ INTRODUCTION = """\
 Each setting is a control in the window, a keyword in Python, a key in a
 [recipe](formats.md#recipes-models-and-projects) and a flag: `n_segments` is `--n-segments`.
 
-- `auto` is worked out from the image. The window and `result.settings` show the value used.
+- `auto` is estimated from the image. The window and `result.settings` show the value used.
 - A count larger than the image allows is lowered to what it allows.
 - The same image and settings give the same labels on any number of threads.
 - Distances d are in Lab units for RGB. Other channels are scaled to about 0..100.
