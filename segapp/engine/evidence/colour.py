@@ -22,6 +22,7 @@ from segapp.engine.superpixels.nodes import Superpixels
 
 FINE_COMPACTNESS = 5.0
 """For small superpixels, which must bend further to follow a border."""
+_SMALL_SIDE = 12  # pixels across a superpixel; about a small nucleus
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,6 @@ class Colours:
 @dataclass(eq=False)
 class ColourEvidence(Evidence):
     inputs: Inputs
-    slic_iterations = 2  # borders are refined afterwards, and more gain little
 
     @lazy
     def pixels(self) -> Colours:
@@ -70,6 +70,11 @@ class ColourEvidence(Evidence):
         count = self.inputs.sampled_pixels
         usual = min(max(round(1.5 * count**0.5, -2), self.fewest_segments), 8000, -(-count // 16))
         return self.inputs.n_segments(usual)
+
+    @property
+    def slic_iterations(self) -> int:
+        """Borders are refined afterwards, so few do, unless a thing may be just one superpixel."""
+        return 6 if self.inputs.pixel_count < _SMALL_SIDE**2 * self.n_segments else 2
 
     @property
     def fewest_segments(self) -> int:
