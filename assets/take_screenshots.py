@@ -1,9 +1,13 @@
-"""Take the manual's screenshots: `xvfb-run python assets/take_screenshots.py`."""
+"""Take the manual's screenshots.
+
+QT_QPA_PLATFORM=xcb xvfb-run -a -s "-screen 0 1600x1000x24" python assets/take_screenshots.py
+"""
 
 import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import tifffile
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
@@ -137,6 +141,17 @@ def particles() -> None:
     stage.finish("particles")
 
 
+def stack() -> None:
+    stage = Stage("drawn_spheres", "Dark")
+    assert stage.workspace.outcome
+    labels = stage.workspace.outcome.result.labels
+    voxel = np.argwhere(labels == np.bincount(labels.flat)[1:].argmax() + 1).mean(0)
+    stage.canvas.sought.emit(tuple(map(int, voxel)))
+    stage.settle()
+    stage.drag("Move", (int(voxel[1]), int(voxel[2])))
+    stage.finish("stack")
+
+
 def tracks() -> None:
     stage = Stage("drawn_film", "Dark")
     tracking = stage.workspace.tracking
@@ -155,10 +170,12 @@ def sheet() -> None:
     stage.finish("contact_sheet", stage.window.sheet)
 
 
+TAKES = window, fractions, strokes, split, layers, assay, particles, stack, tracks, sheet
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["SEGAPP_STATE"] = home
         application = QApplication([])
         folder(Path(home))
-        for take in (window, fractions, strokes, split, layers, assay, particles, tracks, sheet):
+        for take in TAKES:
             take()

@@ -30,7 +30,7 @@ def save_labels(
     *,
     napari: bool = False,
 ) -> None:
-    """Write a mask as .tif, .png, .npy, .zip (ImageJ ROIs), .geojson (QuPath) or .zarr.
+    """Write a mask as .tif, .png, .npy, .zip (ImageJ ROIs), .geojson or .zarr.
 
     Parameters
     ----------

@@ -64,5 +64,5 @@ def run(arguments: argparse.Namespace) -> int:
         for path, mask in pair_up(find_images(arguments.images), masks):
             samples += samples_from_file(open_source(chosen_source(path, arguments)), mask, tell)
         tune(model, samples, seconds, state, on_save)
-    print(f"Wrote {arguments.output}. Delete {state.name} to train anew.")
+    print(f"Wrote {arguments.output}. Delete {state.name} to start again.")
     return 0

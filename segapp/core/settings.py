@@ -88,7 +88,7 @@ class Settings:
             implied=tuple(mode for mode, traits in TRAITS.items() if traits.is_derived),
             applies=lambda settings: not settings.traits.is_derived,
             help="Regions divide the whole image. Objects are nuclei, cells or particles on a "
-            "background. Classes give like material one id wherever it lies. Spots are foci, "
+            "background. Classes give each material one id wherever it lies. Spots are foci, "
             "puncta or single molecules.",
         ),
     )
@@ -133,7 +133,7 @@ class Settings:
             limits=(-3, 3),
             slider=(-2, 2),
             applies=_in("objects", "spots", "around"),
-            help="Higher takes in fainter objects, and more of each one's rim.",
+            help="Higher takes in fainter objects, and draws wider outlines.",
         ),
     )
     splitting: float = _setting(
@@ -144,7 +144,7 @@ class Settings:
             limits=(-10, 3),
             slider=(-2, 2),
             applies=_in("objects", "pieces"),
-            help="Higher parts objects at shallower valleys and wider necks.",
+            help="Higher splits touching objects more readily.",
         ),
     )
     distance: float | Auto = _setting(
@@ -219,7 +219,7 @@ class Settings:
             limits=(0, 20),
             slider=(0, 5),
             applies=_in("classes"),
-            help="Higher tells rough material from smooth, even where their colours are the same.",
+            help="Higher separates rough material from smooth, even of the same colour.",
         ),
     )
     network: Literal["none", "nuclei", "cells", "particles"] = _setting(
@@ -234,7 +234,7 @@ class Settings:
                 "particles": "Particles",
             },
             applies=lambda settings: settings.mode == "regions" and settings.boundary_weight > 0,
-            help="A preset's network adds the rims and seams that it sees to the border evidence.",
+            help="A preset's network helps to find the borders of objects, and between them.",
         ),
     )
     n_segments: int | Auto = _setting(
@@ -319,7 +319,7 @@ class Settings:
             group="Clusters",
             options={"kmeans": "k-means", "ncut": "Normalized cuts"},
             applies=_in("regions"),
-            help="k-means makes a given number of parts; normalized cuts halve parts in turn.",
+            help="k-means makes a given number of parts; normalized cuts split parts recursively.",
         ),
     )
     embedding_dim: int | Auto = _setting(
@@ -332,7 +332,7 @@ class Settings:
             whole=True,
             auto=True,
             applies=_uses_kmeans,
-            help="How many of the lowest eigenvectors are used. More tell finer parts apart.",
+            help="How many of the lowest eigenvectors are used. More give finer parts.",
         ),
     )
     n_clusters: int | Auto = _setting(
@@ -370,7 +370,7 @@ class Settings:
             slider=(0, 20),
             whole=True,
             applies=_uses_kmeans,
-            help="Starts k-means when there are more clusters than dimensions.",
+            help="The random seed of k-means, used when there are more clusters than dimensions.",
         ),
     )
 

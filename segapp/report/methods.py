@@ -79,7 +79,7 @@ class Methods:
             )
         if mode == "pieces":
             whole = f"class {values['class']} of " if "class" in values else ""
-            parted = "with holes filled and touching ones parted"
+            parted = "with holes filled and touching ones separated"
             return f"is {whole}“{values['of']}” as particles, {parted}"
         if mode == "spots":
             inside = f", and counted within “{values['within']}”" if values.get("within") else ""

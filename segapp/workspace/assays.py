@@ -117,7 +117,7 @@ ASSAYS = (
         ),
         "nuclei",
         (
-            "Check the outlines. Choose the layer “cells” to move their rims.",
+            "Check the outlines. Choose the layer “cells” to adjust theirs.",
             "The plot has each cell's reporter in the nucleus over that in the cytoplasm. Drag "
             "the line to say what counts as nuclear.",
             _RUN,
@@ -125,7 +125,7 @@ ASSAYS = (
     ),
     Assay(
         "Foci per nucleus",
-        "How many spots has each nucleus?",
+        "How many spots are in each nucleus?",
         "drawn_foci",
         (_NUCLEI, Role("Foci", "gH2AX", r"h2a|53bp|rad51|foci|fish|spot")),
         "nuclei",
@@ -144,7 +144,7 @@ ASSAYS = (
         (
             "Orange nuclei are positive. The status bar has their share.",
             "Drag the line on the plot if you disagree with it.",
-            "File > Run all images uses one level for the whole folder.",
+            "File > Run all images uses one threshold for the whole folder.",
         ),
         stain_column="DAB_density",
     ),
@@ -156,7 +156,7 @@ ASSAYS = (
         "grains",
         (
             "If the matrix is coloured, and not the particles, choose the other class.",
-            "Move Split until touching ones are parted. The status bar has D10, D50 and D90.",
+            "Move Split until touching ones separate. The status bar has D10, D50 and D90.",
             _RUN,
         ),
     ),

@@ -71,7 +71,9 @@ def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     caption = _caption(axes, quadrants[is_there])
     if len(axes) == 1 and gates[0].is_automatic and len(outcome.request.project.entries) > 1:
         is_settled = (name, gates[0]) in dict(outcome.request.view.settled_gates)
-        caption += " The level is the last run's." if is_settled else " Run all sets one for all."
+        caption += (
+            " The threshold is the last run's." if is_settled else " Run all sets one for all."
+        )
     if len(axes) == 1:
         bars = _histograms(axes[0], is_there)
         ranges = axes[0].span, (0, 1.05 * max(bars[0][1].max(), 1))

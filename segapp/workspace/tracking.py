@@ -160,7 +160,7 @@ def _wanted(request: Request) -> object:
 def _happening(paths: "Trajectories", row: int) -> str:
     t, before = int(paths.t[row]), int(paths.previous[row])
     if paths.is_first[row] and before >= 0:
-        return f"is born of {paths.track[before]} in frame {t}"
+        return f"is a daughter of {paths.track[before]} in frame {t}"
     if paths.is_first[row] and t:
         return f"appears in frame {t}"
     if row + 1 == paths.rows_of(int(paths.track[row])).stop and row not in paths.previous:
