@@ -44,6 +44,10 @@ class Analyst:
     def pictures(self, frame: OpenFrame, z: int, displays: tuple[ChannelDisplay, ...]) -> Pictures:
         return self._pictures(_pictures, frame, z, displays)
 
+    def recall(self, layer: str, shown: "Shown") -> None:
+        """Labels whose colours the layer's next result takes over."""
+        self._shown = self._shown | {layer: (None, shown)}
+
     def analyse(self, request: Request) -> Outcome:
         from segapp.workspace.gates import relate
         from segapp.workspace.overlays import other_layer_overlay, overlays_of

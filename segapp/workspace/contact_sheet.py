@@ -1,7 +1,9 @@
 """The visible area under a grid of settings."""
 
 import itertools
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +11,20 @@ import numpy as np
 
 from segapp.core.arrays import Array, Floats
 from segapp.core.errors import SegappError
+from segapp.core.project import ImageLayer
 from segapp.core.settings import Settings
 from segapp.render.display import Pixels, channels_of
 from segapp.render.views import View, segment_overlay
 from segapp.workspace.frame import Region
 from segapp.workspace.outcome import Outcome, counted
+from segapp.workspace.stand_in import StandIn, part_for
 from segapp.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from segapp.engine.pipeline import Pipeline
 
 Cell = tuple[int, int]
+_SIDE = 1024  # of what stands in for a larger frame
 
 
 class ContactSheet:
@@ -52,9 +57,8 @@ class ContactSheet:
             cells = {divmod(i, 3): {across: value} for i, value in enumerate(values)}
         room = size(*(max(cell[axis] for cell in cells) + 1 for axis in (0, 1)))
         for cell, changes in cells.items():
-            work = partial(
-                self._render, outcome, outcome.request.settings.replace(**changes), region, room
-            )
+            settings = outcome.request.settings.replace(**changes)
+            work = partial(self._render, outcome, settings, region, room)
             self.runner.submit(
                 "Trying settings", work, partial(lambda cell, made: show(cell, *made), cell)
             )
@@ -63,16 +67,26 @@ class ContactSheet:
     def _render(
         self, outcome: Outcome, settings: Settings, region: Region, room: tuple[int, int]
     ) -> tuple[Array, str]:
-        """Whole frames are segmented, so that a cell shows just what a click on it will give."""
+        """A cell shows just what a click on it will give; for a large frame, nearly so."""
+        from segapp.analysis.making import segmentation_of
+
         request, analyst = outcome.request, self._workspace.analyst
-        picture = analyst.pictures(request.frame, request.z, request.displays)[-1][1]
+        segmentation, frame = outcome.result.segmentation, request.frame
+        picture = analyst.pictures(frame, request.z, request.displays)[-1][1]
+        if math.prod(frame.volume.shape[1:]) > 2 * _SIDE**2:
+            part = part_for(frame, request.layer.spec, region, _SIDE)
+            stand_in = analyst.cache(StandIn, frame, *part)
+            spec = stand_in.layer(replace(segmentation.spec, settings=settings), outcome.used)
+            frame, settings, picture = stand_in.frame, spec.settings, picture[stand_in.picks[1:]]
+            segmentation = segmentation_of(frame.whole, ImageLayer(spec), cache=analyst.cache)
+            region = stand_in.in_view(region)
         zoom = min(side / len(part) for side, part in zip(room, region, strict=True))
         ys, xs = (
             part.start - start + (np.arange(max(1, int(len(part) * zoom))) + 0.5) / zoom
-            for part, start in zip(region, request.frame.corner, strict=True)
+            for part, start in zip(region, frame.corner, strict=True)
         )
         try:
-            pipeline = outcome.result.segmentation.pipeline_with(settings)
+            pipeline = segmentation.pipeline_with(settings)
             count = int(np.count_nonzero(pipeline.runs.sizes(0)[1:]))
         except SegappError as error:
             return overlaid(picture, ys, xs, None, request.z), str(error)

@@ -19,6 +19,7 @@ from segapp.render.views import View
 from segapp.workspace.analyst import Analyst, Pictures
 from segapp.workspace.events import Event
 from segapp.workspace.frame import OpenFrame, Region, load_frame
+from segapp.workspace.glimpses import Glimpser, is_worth_a_glimpse
 from segapp.workspace.history import History, State
 from segapp.workspace.outcome import Outcome, Request, Tracks
 from segapp.workspace.runner import Post, Runner
@@ -69,6 +70,10 @@ class Workspace:
         self.painting, self.detailing = self.add_runner(), self.add_runner()
         self.analysing.failed.connect(self._drop_other_layer)
         self._warming = Runner(post)
+        self._glimpser, self._glimpsing = Glimpser(), self.add_runner()
+        self._whole: Outcome | None = None
+        """The last that was no glimpse."""
+        self._seen: Region | None = None
         self._in_view: Region | None = None
         self._is_warm = self._has_warmed = False
         self.tracking = Tracking(self)
@@ -176,6 +181,7 @@ class Workspace:
 
     def look_at(self, region: Region) -> None:
         """Of a large image, analyse what has come into view."""
+        self._seen = region if all(region) else None
         if self.frame and self.frame.is_part and region != self._in_view and all(region):
             self._in_view = region
             self.go_to_time(self.frame.t)
@@ -208,8 +214,9 @@ class Workspace:
     def hold(self, is_held: bool) -> None:
         """All changes while a slider is held are one step to undo."""
         self._gesture = object() if is_held else None
-        if not is_held and (self.analysing.busy or (self.outcome and self.outcome.waiting)):
-            self._analyse()
+        is_behind = self.analysing.busy or (self.outcome and self.outcome.waiting)
+        if not is_held and is_behind and not self._glimpsing.busy and (request := self.request()):
+            self._analyse_whole(request)
 
     def reset_settings(self) -> None:
         """Back to those of the model, if there is one. It stays, and so do the channels."""
@@ -304,10 +311,11 @@ class Workspace:
         if last is None or is_new or (last.t, last.region) != (frame.t, frame.region):
             self.truth = None
         if is_new:
-            for runner in (self.analysing, self.painting, self.detailing):
+            for runner in (self.analysing, self._glimpsing, self.painting, self.detailing):
                 runner.cancel()
             self.z, self.displays = frame.volume.shape[0] // 2, frame.displays
-            self.pictures, self.outcome, self._in_view = (), None, None
+            self.pictures, self.outcome, self._whole = (), None, None
+            self._in_view = self._seen = None
         self.frame_changed.emit()
         self.project_changed.emit()
         if is_new:
@@ -330,19 +338,36 @@ class Workspace:
         self.picture_changed.emit()
 
     def _analyse(self) -> None:
-        if request := self.request():
-            starting = "Starting the engine (the very first launch takes about 10 s)"
-            activity = "Segmenting" if self._is_warm else starting
-            self.analysing.submit(activity, partial(self.analyst.analyse, request), self._show)
+        request, last = self.request(), self._whole
+        if request and last and is_worth_a_glimpse(request, last):
+            self.analysing.cancel()
+            glimpse = partial(self._glimpser.glimpse, request, last, self._seen)
+            self._glimpsing.submit("", glimpse, partial(self._show_glimpse, request))
+        elif request:
+            self._glimpsing.cancel()
+            self._analyse_whole(request)
+
+    def _analyse_whole(self, request: Request) -> None:
+        activity = "Segmenting" if self._is_warm else "Starting the engine (slowest the first time)"
+        self.analysing.submit(activity, partial(self.analyst.analyse, request), self._show)
+
+    def _show_glimpse(self, request: Request, outcome: Outcome | None) -> None:
+        """The whole frame waits while a slider is held, since it would slow the next glimpse."""
+        if outcome:
+            self.outcome = outcome
+            self.outcome_changed.emit()
+        is_newest = request.project is self.project and request.view is self.view
+        if is_newest and (self._gesture is None or outcome is None):
+            self._analyse_whole(replace(request, is_draft=self._gesture is not None))
 
     def _drop_other_layer(self, error: Exception) -> None:
         """Its labels must not pass for those of a layer that could not be made."""
         if self.outcome and self.outcome.request.layer_name != self.layer.name:
-            self.outcome = None
+            self.outcome = self._whole = None
             self.outcome_changed.emit()
 
     def _show(self, outcome: Outcome) -> None:
-        self.outcome, self._is_warm = outcome, True
+        self.outcome, self._whole, self._is_warm = outcome, outcome, True
         self.warm_up()
         self.outcome_changed.emit()
 
