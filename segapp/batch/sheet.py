@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4.dammit import UnicodeDammit
-
 from segapp.core.errors import FileError
 from segapp.io.opening import reading
 
@@ -76,6 +74,8 @@ def read_sheet(path: Path, fields: Collection[str] = ()) -> Sheet:
 
 
 def _text(path: Path) -> str:
+    from bs4.dammit import UnicodeDammit  # slow to import, and most runs have no sheet
+
     with reading(path):
         if path.stat().st_size > LARGEST:
             raise FileError(f"{path} is no sample sheet: it is larger than {LARGEST >> 20} MiB.")

@@ -63,7 +63,7 @@ class Glimpser:
         except SegappError:  # such as an area that lies elsewhere; the whole frame will tell
             return None
         mixed = stand_in.inset.replacing(last.overlays, overlays, whole=stand_in.share >= 1)
-        return replace(last, overlays=tuple(mixed), waiting=("the whole image",))
+        return replace(last, overlays=tuple(mixed), is_glimpse=True)
 
     def _take_colours(self, asked: Request, last: Outcome, stand_in: StandIn) -> None:
         """So that they hold still from the whole frame to its part."""

@@ -78,8 +78,14 @@ class Outcome:
     """Why any gates rest."""
     waiting: tuple[str, ...] = ()
     """The layers that will follow once the slider is let go."""
+    is_glimpse: bool = False
+    """Only the overlays follow the newest settings, and only in what is seen of them."""
     ids: Mapping[str, Ints] = field(default_factory=dict)
     """For the layers that have been linked, what the film calls each of this frame's labels."""
+
+    @property
+    def is_partial(self) -> bool:
+        return self.is_glimpse or bool(self.waiting)
 
     def is_of(self, layer: LayerSpec) -> bool:
         """Whether it follows a layer's settings, though it may lag behind a slider."""
@@ -99,6 +105,8 @@ class Outcome:
 
     @lazy
     def summary(self) -> str:
+        if self.is_glimpse:
+            return "A preview; the whole image and its count will follow"
         request, result = self.request, self.result
         found = counted(self.counts[request.layer_name], request.settings.mode)
         found = found if self.counts[request.layer_name] else "No objects found"

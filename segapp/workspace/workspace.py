@@ -214,7 +214,7 @@ class Workspace:
     def hold(self, is_held: bool) -> None:
         """All changes while a slider is held are one step to undo."""
         self._gesture = object() if is_held else None
-        is_behind = self.analysing.busy or (self.outcome and self.outcome.waiting)
+        is_behind = self.analysing.busy or (self.outcome and self.outcome.is_partial)
         if not is_held and is_behind and not self._glimpsing.busy and (request := self.request()):
             self._analyse_whole(request)
 

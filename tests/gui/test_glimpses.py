@@ -44,7 +44,7 @@ def test_a_correction_stays_in_a_glimpse(large):
     large.workspace.hold(True)
     large.workspace.change(detection=0.2)
     large.wait()
-    assert large.workspace.outcome.waiting
+    assert large.workspace.outcome.is_glimpse
     assert is_grey(large.colour_at(*MIDDLE))
 
 
@@ -55,7 +55,7 @@ def test_quick_changes_end_in_the_result_of_the_last(large, mode):
     for count in 300, 3000, 900:
         large.workspace.change(n_segments=count, sigma=2)
     large.wait()
-    assert not large.workspace.outcome.waiting
+    assert not large.workspace.outcome.is_glimpse
     expected = segapp.segment(IMAGE, mode=mode, n_segments=900, sigma=2)
     assert np.array_equal(large.labels, expected.labels)
 

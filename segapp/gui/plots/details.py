@@ -102,7 +102,7 @@ class Details(QTabWidget):
     def refresh(self) -> None:
         outcome, title = self._workspace.outcome, _TITLES[self.currentIndex()]
         runner = self._workspace.detailing
-        if outcome is None or outcome.waiting or self.is_folded:
+        if outcome is None or outcome.is_partial or self.is_folded:
             runner.cancel()
         elif title not in self.tabs:
             module = f"segapp.gui.plots.{_TABS[title]}"
