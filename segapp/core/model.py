@@ -70,6 +70,8 @@ class ClassModel:
     """The raw values that were scaled to 0 and 100, which hold for all images of that `dtype`."""
     names: tuple[str, ...] = ()
     """What the user calls each class."""
+    refines_rims: bool = True
+    """Models of format 1 diffuse their votes less far, and leave borders on the superpixels'."""
 
 
 Model = NetworkModel | ObjectModel | ClassModel

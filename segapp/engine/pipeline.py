@@ -18,7 +18,7 @@ from segapp.engine.evidence.interface import Evidence, Inputs, Links, Verdict
 from segapp.engine.graph.topology import Topology, connect
 from segapp.engine.graph.weights import Graph, weigh
 from segapp.engine.pixels.runs import Runs, encode
-from segapp.engine.spectral.classes import MOST_SUGGESTED, class_gap, number_classes, settle_rims
+from segapp.engine.spectral.classes import MOST_SUGGESTED, SPARE_CLUSTERS, class_gap, classes_of
 from segapp.engine.spectral.gap import spectral_gap
 from segapp.engine.spectral.kmeans import cluster_embedding
 from segapp.engine.spectral.ncut import CutTree, grow_tree
@@ -161,7 +161,9 @@ class Pipeline:
         if self._has_background:  # each clump of objects adds an eigenvalue 0
             return max(int((self.spectrum_of(self.GAP_SEARCH).values < 0.01).sum()), 1)
         if not self.settings.traits.are_instances and self.model is None:
-            return class_gap(self.spectrum_of(MOST_SUGGESTED).values, self.node_features)
+            spectrum = self.spectrum_of(MOST_SUGGESTED)
+            with serial_blas():
+                return self.run(class_gap, spectrum, self.node_features, self.superpixels)
         plain = 2.5 / len(self.graph)
         if self.settings.laplacian == "weighted":
             plain *= self.graph.degrees().mean()
@@ -232,7 +234,7 @@ class Pipeline:
         if self.objects:
             return self._objects_among(self.parts, self.objects)
         if not self.settings.traits.are_instances:
-            return self._classes_among(self.clusters)
+            return self._classes()
         if self.settings.method == "ncut":
             return self.tree.cut(self.cut_threshold)
         if not self._weighs_salience:
@@ -272,17 +274,20 @@ class Pipeline:
         labels: Ints = (np.cumsum(is_kept, dtype=np.int32) * is_kept)[parts]
         return labels
 
-    def _classes_among(self, clusters: Ints) -> Ints:
-        areas, means = self.superpixels.areas, self.superpixels.means
-        settled = settle_rims(clusters, self.node_features, areas, self._touching, self.borders)
-        brightness = means[:, 0] if self.evidence.pixels.scaling.is_colour else means.mean(1)
-        return number_classes(settled, brightness, areas)
+    def _classes(self) -> Ints:
+        count, dimensions = self.n_clusters, self.embedding_dim + SPARE_CLUSTERS
+        spectrum, finer = self.spectrum_of(dimensions), min(count + SPARE_CLUSTERS, len(self.graph))
+        nodes = self.node_features, self.superpixels, self.borders
+        with serial_blas():
+            clusters = self.run(cluster_embedding, spectrum, dimensions, finer, self.settings.seed)
+            is_colour = self.evidence.pixels.scaling.is_colour
+            return self.run(classes_of, clusters, count, *nodes, is_colour)
 
     @lazy
     def runs(self) -> Runs:
         if self._snaps_borders:
             return encode(self.labels)
-        runs = self.superpixels.runs.relabelled(np.append(0, self.node_labels))
+        runs = self.evidence.outlined(self.node_labels, self.superpixels, self.borders)
         return self.objects.with_true_outlines(runs) if self.objects else runs
 
     @lazy

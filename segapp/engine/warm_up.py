@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from segapp.core.boxes import whole_box
-from segapp.core.model import Forest, Model
+from segapp.core.model import Model
 from segapp.core.progress import checkpoint
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
@@ -16,6 +16,7 @@ from segapp.engine.modes import make_pipeline
 
 def warm_up(preset_model: Model) -> None:
     """Run each kernel once, in the order in which they are likely to be needed."""
+    from segapp.engine.evidence.classes.growing import grow_forest
     from segapp.engine.evidence.classes.trees import vote
     from segapp.engine.evidence.pyramid import build_pyramid, rings, sample
     from segapp.engine.measure.outlines import outlines
@@ -50,8 +51,9 @@ def warm_up(preset_model: Model) -> None:
     sample(
         build_pyramid(first.evidence.pixels.smoothed[0, 0]), rings((0, 1, 1)), *np.ones((2, 1, 2))
     )
-    root, one = np.zeros(1, np.int32), np.ones((1, 1), np.float32)
-    vote(Forest(root, np.zeros((1, 2), np.int32), root, one[0], one), one)
+    run(Settings(mode="classes", n_clusters=2))
+    examples = np.eye(2, dtype=np.float32)
+    vote(grow_forest(examples, np.arange(2), 0), examples)
 
 
 def compile_ahead() -> None:

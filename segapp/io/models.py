@@ -19,7 +19,8 @@ from segapp.io.archive import Arrays, Kind, read_archive, write_archive
 SUFFIX = ".segmodel"
 PRESETS: tuple[Subject, ...] = get_args(Subject)
 _FORMAT_1 = Kind("model", 256 << 20)
-_MODEL = replace(_FORMAT_1, migrations={1: lambda content, arrays: content})  # 2 adds networks
+# Format 2 adds networks, and class models that refine their rims.
+_MODEL = replace(_FORMAT_1, migrations={1: lambda content, arrays: content})
 
 
 def save_model(path: str | os.PathLike[str], model: Model) -> None:
@@ -41,8 +42,14 @@ def save_model(path: str | os.PathLike[str], model: Model) -> None:
     >>> strokes = np.pad([[1, 2]], 20)
     >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
     """
-    kind = _MODEL if isinstance(model, NetworkModel) else _FORMAT_1
+    kind = _FORMAT_1 if _is_of_format_1(model) else _MODEL
     write_archive(Path(path), kind, partial(pack_model, model))
+
+
+def _is_of_format_1(model: Model) -> bool:
+    if isinstance(model, ClassModel):
+        return not model.refines_rims
+    return isinstance(model, ObjectModel)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -102,6 +109,8 @@ def pack_model(model: Model, arrays: Arrays) -> dict[str, Any]:
         return list(map(plain, value)) if isinstance(value, tuple) else value
 
     content: dict[str, Any] = plain(model)
+    if _is_of_format_1(model):  # as it was written, so that it keeps its digest
+        content.pop("refines_rims", None)
     return content
 
 
@@ -126,9 +135,8 @@ def unpack_model(content: dict[str, Any], arrays: Arrays) -> Model:
     _require(len(ranges) == len(names) and all(low < high for low, high in ranges), "its channels")
     forest = _forest(content["forest"], arrays, FEATURES_PER_CHANNEL * len(names), len(ids))
     is_colour, dtype = bool(content["is_colour"]), str(content["dtype"])
-    return ClassModel(
-        settings, forest, ids, names, is_colour, dtype, ranges, tuple(map(str, content["names"]))
-    )
+    class_names, refines = tuple(map(str, content["names"])), bool(content.get("refines_rims"))
+    return ClassModel(settings, forest, ids, names, is_colour, dtype, ranges, class_names, refines)
 
 
 def _network_model(content: dict[str, Any], arrays: Arrays, settings: Settings) -> NetworkModel:

@@ -4,6 +4,8 @@ from scipy import ndimage
 from skimage import color
 
 import segapp
+from tests.assays import particles
+from tests.materials import class_iou, material
 from tests.pictures import phases
 
 GREY, TRUTH = phases()
@@ -70,3 +72,30 @@ def test_noise_is_one_class_and_shades_that_run_into_each_other_are_more():
     noise = np.random.default_rng(0).normal(size=(200, 200))
     assert segapp.segment(noise, mode="classes").labels.max() == 1
     assert segapp.segment(ndimage.gaussian_filter(noise, 6), mode="classes").labels.max() > 1
+
+
+@pytest.mark.parametrize("kind", ["shaded", "dominant", "rare"])
+def test_neither_shading_nor_a_wide_background_uses_up_a_class(kind):
+    array, truth = material(kind, seed=3)
+    assert class_iou(truth, segapp.segment(array, mode="classes", n_clusters=3).labels) > 0.75
+
+
+def test_a_plain_slope_is_not_taken_for_shading():
+    slope = np.indices((150, 150))[1] + np.random.default_rng(0).normal(0, 1, (150, 150))
+    labels = segapp.segment(slope, mode="classes", n_clusters=2).labels
+    assert (labels[:, :10] == 1).all()
+    assert (labels[:, -10:] == 2).all()
+
+
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_borders_leave_the_superpixels_for_the_true_outline(is_taught):
+    drawn = particles(256)
+    array, truth = drawn.image, 1 + (drawn.labels > 0)
+    if is_taught:
+        strokes = truth * (np.indices(truth.shape)[0] % 40 == 20)
+        result = segapp.segment(array, model=segapp.teach([array], [strokes], mode="classes"))
+    else:
+        result = segapp.segment(array, mode="classes", n_clusters=2)
+    by_superpixel = result.pipeline.node_labels[result.superpixels - 1]
+    assert (result.labels != truth).sum() < 0.6 * (by_superpixel != truth).sum()
+    assert (result.labels == 2).mean() == pytest.approx((truth == 2).mean(), abs=0.01)

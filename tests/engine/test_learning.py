@@ -1,10 +1,14 @@
+import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import segapp
+from segapp.engine.evidence.classes.growing import grow_forest
+from segapp.engine.evidence.classes.trees import vote
 from segapp.engine.measure.scores import compare, what_limits
 from segapp.engine.modes import make_pipeline
 from segapp.engine.search import fit_settings
@@ -29,6 +33,27 @@ def test_strokes_keep_their_ids_also_through_a_file(class_model, tmp_path):
     assert np.array_equal(
         segapp.segment(GREY, model=segapp.load_model(tmp_path / "a.segmodel")).labels, labels
     )
+
+
+@pytest.mark.parametrize(("refines_rims", "number"), [(False, 1), (True, 2)])
+def test_only_models_of_format_1_keep_to_superpixels(class_model, tmp_path, refines_rims, number):
+    path = tmp_path / "a.segmodel"
+    segapp.save_model(path, replace(class_model, refines_rims=refines_rims))
+    with zipfile.ZipFile(path) as archive:
+        header = json.loads(archive.read("header.json"))
+    assert (header["format"], "refines_rims" in header["content"]) == (number, refines_rims)
+    result = segapp.segment(GREY, model=path)
+    by_superpixel = result.pipeline.node_labels[result.superpixels - 1]
+    assert (result.labels != by_superpixel).any() == refines_rims
+
+
+def test_trees_learn_what_no_one_feature_tells_and_share_what_none_does():
+    seen, unseen = np.random.default_rng(0).normal(size=(2, 3, 800)).astype(np.float32)
+    forest = grow_forest(seen, seen[0] * seen[1] > 0, seed=0)
+    assert (vote(forest, unseen).argmax(1) == (unseen[0] * unseen[1] > 0)).mean() > 0.9
+    alike = np.ones((2, 4), np.float32)
+    votes = vote(grow_forest(alike, np.array([3, 3, 3, 8]), seed=0), alike)
+    np.testing.assert_allclose(votes, [[0.75, 0.25]] * 4)
 
 
 def test_misuse_is_explained(class_model):
@@ -95,7 +120,8 @@ def test_a_search_mends_bad_settings():
 def test_taught_classes_are_uncertain_where_they_are_wrong(class_model):
     result = segapp.segment(GREY, model=class_model)
     uncertainty = result.pipeline.node_uncertainty[result.superpixels - 1]
-    is_right = result.labels == np.array([0, 2, 5, 7])[CLASSES]
+    by_superpixel = result.pipeline.node_labels[result.superpixels - 1]
+    is_right = by_superpixel == np.array([0, 2, 5, 7])[CLASSES]
     assert 0 <= uncertainty.min() <= uncertainty.max() <= 1
     assert uncertainty[~is_right].mean() > 1.5 * uncertainty[is_right].mean()
     assert segapp.segment(GREY, mode="classes").pipeline.node_uncertainty is None

@@ -7,6 +7,8 @@ import math
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from segapp.core.arrays import Floats, Ints, Mask, Planes
 from segapp.core.fields import AUTO
 from segapp.core.settings import FIELDS, Settings
@@ -16,6 +18,7 @@ from segapp.engine.evidence.estimates import Estimates
 from segapp.engine.graph.topology import Topology
 from segapp.engine.graph.weights import Distances
 from segapp.engine.pixels.features import find_scaling
+from segapp.engine.pixels.runs import Runs
 from segapp.engine.pixels.scaling import Scaling
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
@@ -143,6 +146,10 @@ class Evidence(Protocol):
     ) -> Verdict | None:
         """None leaves the labels to the graph's clusters or cuts."""
         return None
+
+    def outlined(self, labels: Ints, superpixels: Superpixels, borders: Borders) -> Runs:
+        """The pixels' labels, given the superpixels'."""
+        return superpixels.runs.relabelled(np.append(0, labels))
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect."""

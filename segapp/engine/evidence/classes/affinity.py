@@ -12,6 +12,8 @@ from segapp.engine.graph.weights import Distances, round_figures
 _EXEMPLARS = 96
 _NEAREST = 12
 _TOUCHING_STRENGTH = 0.05
+_SIGMA = 0.5  # of the d² to the last of those; fitted on drawn phases, alloy and blood
+_LEAST_SIGMA = 30.0  # so that a patch of slightly other shade or grain is no class
 
 
 def affinity_links(features: Floats, touching: Topology) -> Links:
@@ -33,7 +35,8 @@ def affinity_links(features: Floats, touching: Topology) -> Links:
     distances = Distances(
         ((features[pairs[:, 0]] - features[pairs[:, 1]]) ** 2).sum(1), strengths[first]
     )
-    sigma = round_figures(max(float(np.mean(np.sort(squared[exemplars], 1)[:, count - 1])), 4.0))
+    farthest = float(np.mean(np.sort(squared[exemplars], 1)[:, count - 1]))
+    sigma = round_figures(max(_SIGMA * farthest, _LEAST_SIGMA))
     # Exemplars are hubs: eliminated last, they leave the rest as sparse as the image's own graph.
     order = touching.order[np.argsort(np.isin(touching.order, exemplars), kind="stable")]
     return Links(

@@ -10,18 +10,22 @@ from scipy import sparse
 from segapp.core.arrays import Floats, Ints
 from segapp.core.errors import ImageError
 from segapp.core.lazy import lazy
-from segapp.core.model import ClassModel, Forest
+from segapp.core.model import ClassModel
 from segapp.core.settings import FIELDS
+from segapp.engine.evidence.classes.rims import refine_rims
 from segapp.engine.evidence.classes.trees import vote
 from segapp.engine.evidence.classes.views import Views, build_views, describe
 from segapp.engine.evidence.colour import FINE_COMPACTNESS, Colours, colour_links
 from segapp.engine.evidence.interface import Evidence, Inputs, Links, Verdict
+from segapp.engine.pixels.runs import Runs
 from segapp.engine.pixels.scaling import Range, Scaling
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
 _SUPERPIXEL_SIZE = 32  # pixels
-_PULL, _DIFFUSION_STEPS = 14, 14
+# The pull of a link, the number of steps, and their momentum. Fitted on drawn phases, and on half
+# of the alloy and blood images. Stored models depend on them.
+_DIFFUSION, _FORMAT_1_DIFFUSION = (30, 12, 0.5), (14, 14, 0.0)
 _SETTINGS = "mode", "channels", "n_segments", "compactness", "sigma", "weight_sigma"
 
 
@@ -53,6 +57,11 @@ class ForestEvidence(Evidence):
     def verdict(self, superpixels: Superpixels, borders: Borders, weights: Floats) -> Verdict:
         features = self.inputs.run(_describe_nodes, self.views, superpixels)
         return self.inputs.run(_classify, self.model, features, borders.pairs, weights)
+
+    def outlined(self, labels: Ints, superpixels: Superpixels, borders: Borders) -> Runs:
+        if not self.model.refines_rims:
+            return super().outlined(labels, superpixels, borders)
+        return self.inputs.run(refine_rims, labels, superpixels, borders, self.pixels.planes)
 
     @property
     def _was_found(self) -> bool:
@@ -101,7 +110,7 @@ def _describe_nodes(views: Views, superpixels: Superpixels) -> Floats:
 
 
 def _classify(model: ClassModel, features: Floats, pairs: Ints, weights: Floats) -> Verdict:
-    probabilities = _probabilities(model.forest, features, pairs, weights)
+    probabilities = _probabilities(model, features, pairs, weights)
     nodes, best = np.arange(len(probabilities)), probabilities.argmax(1)
     highest = probabilities[nodes, best]
     probabilities[nodes, best] = 0
@@ -110,13 +119,15 @@ def _classify(model: ClassModel, features: Floats, pairs: Ints, weights: Floats)
     return Verdict(np.array(model.ids, np.int32)[best], runners_up / highest)
 
 
-def _probabilities(forest: Forest, features: Floats, pairs: Ints, weights: Floats) -> Floats:
+def _probabilities(model: ClassModel, features: Floats, pairs: Ints, weights: Floats) -> Floats:
     """The forest's votes, diffused a short way over the graph."""
     size = features.shape[1]
-    own = shared = vote(forest, features)
-    pulls = (_PULL * weights).astype(np.float32).repeat(2)
+    pull, steps, momentum = _DIFFUSION if model.refines_rims else _FORMAT_1_DIFFUSION
+    own = before = shared = vote(model.forest, features)
+    pulls = (pull * weights).astype(np.float32).repeat(2)
     links = sparse.csr_array((pulls, (pairs.ravel(), pairs[:, ::-1].ravel())), shape=(size, size))
-    totals = 1 + links.sum(1)[:, None]
-    for _ in range(_DIFFUSION_STEPS):
-        shared = (own + links @ shared) / totals
-    return shared
+    totals = np.repeat(1 + links.sum(1)[:, None], own.shape[1], 1)  # quicker than broadcasting
+    for _ in range(steps):
+        after = (own + links @ shared) / totals
+        before, shared = shared, after + momentum * (after - before)
+    return np.maximum(shared, 0)

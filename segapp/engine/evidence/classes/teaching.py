@@ -14,13 +14,15 @@ from segapp.core.settings import Settings
 from segapp.core.volume import Volume, channel_indices
 from segapp.engine.cache import StageCache
 from segapp.engine.evidence.classes.forest import ForestEvidence
-from segapp.engine.evidence.classes.trees import grow_forest, vote
+from segapp.engine.evidence.classes.growing import grow_forest
+from segapp.engine.evidence.classes.trees import vote
 from segapp.engine.evidence.classes.views import describe
 from segapp.engine.evidence.interface import Inputs
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.pixels.features import find_scaling
 
 _MOST_PER_CLASS = 1500
+_PRIOR = 0.3  # the power of a class's share; fitted on half of the alloy and blood images
 _UNGROWN = Forest(*np.zeros((5, 0)))
 
 
@@ -72,11 +74,11 @@ def teach_classes(
             describe(views, points if volume.mask is None else points[volume.mask[tuple(points.T)]])
         )
         start += len(pixels)
-    forest = grow_forest(np.hstack(painted).T, answers[chosen], settings.seed)
+    forest = grow_forest(np.hstack(painted), answers[chosen], settings.seed)
     # People paint about as much of a rare class as of a common one, which makes it seem common.
     everywhere = np.hstack(anywhere)
     shares = (vote(forest, everywhere).sum(0) + 1) / (everywhere.shape[1] + 1)
-    votes = (forest.votes * np.sqrt(shares)).astype(np.float32)
+    votes = (forest.votes * shares**_PRIOR).astype(np.float32)
     return replace(model, forest=replace(forest, votes=votes), ids=tuple(ids.tolist()))
 
 

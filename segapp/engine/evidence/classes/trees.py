@@ -1,44 +1,15 @@
-"""Extremely randomised trees: grown by scikit-learn, and kept and applied as plain arrays."""
+"""Apply decision trees that are kept as plain arrays."""
 
 from typing import Any
 
 import numpy as np
 
-from segapp.core.arrays import Array, Floats, Ints, frozen
+from segapp.core.arrays import Floats, Ints, frozen
 from segapp.core.model import Forest
 from segapp.engine.jit import kernel
 from segapp.engine.threads import in_bands
 
-_TREES = 12
 _CHUNK = 1024
-
-
-def grow_forest(features: Floats, targets: Array, seed: int) -> Forest:
-    """`features` are finite and float32, with one row per example."""
-    import sklearn
-    from sklearn.tree import ExtraTreeClassifier
-
-    # ExtraTreesClassifier would spend twice as long on checking each tree as on growing it.
-    chance = np.random.RandomState(seed)
-    learner = ExtraTreeClassifier(max_leaf_nodes=1000, random_state=chance)
-    with sklearn.config_context(skip_parameter_validation=True):
-        trees = [learner.fit(features, targets, check_input=False).tree_ for _ in range(_TREES)]
-    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-    children = [
-        np.where(
-            tree.children_left[:, None] < 0,
-            0,
-            root + np.column_stack([tree.children_left, tree.children_right]),
-        )
-        for tree, root in zip(trees, roots, strict=True)
-    ]
-    return Forest(
-        roots.astype(np.int32),
-        np.concatenate(children).astype(np.int32),
-        np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int32),
-        np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
-        np.concatenate([tree.value[:, 0] for tree in trees]).astype(np.float32),
-    )
 
 
 def vote(forest: Forest, features: Floats) -> Floats:
