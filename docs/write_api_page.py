@@ -56,6 +56,7 @@ def signature(name: str, call: Callable[..., object]) -> str:
         if parameter.name != "self"
     ]
     line = name + str(inspect.Signature(bare)).replace("'", '"')
+    line = line.replace("slice(None, None, None)", "slice(None)")
     return "```py\n" + textwrap.fill(line, _WIDTH, subsequent_indent="    ") + "\n```"
 
 

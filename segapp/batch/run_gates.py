@@ -42,7 +42,7 @@ def with_settled_gates(
         text = f"The gate '{gate.name}' is at {gate.column} {side} {level:.4g} in all images."
         if is_guess:
             text += (
-                " The objects seem to be one population, so the level was put past it. Add a "
+                " The objects seem to be one population, so the threshold was put past it. Add a "
                 "control of the other kind, or give a number."
             )
         tell(text)

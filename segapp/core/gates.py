@@ -65,11 +65,11 @@ class Gate:
         if not isinstance(self.drop, bool):
             return f"has drop = {self.drop!r}, where true or false belongs"
         if above is None and below is None:
-            return "needs a level: above, below or both"
+            return "needs a threshold: above, below or both"
         if self.is_automatic and None not in (above, below):
-            return "has two levels, so both must be numbers"
+            return "has two thresholds, so both must be numbers"
         if self.is_automatic and self.drop:
-            return "drops objects, so its level must be a number"
+            return "drops objects, so its threshold must be a number"
         if isinstance(above, float) and isinstance(below, float) and above >= below:
             return f"lets nothing pass: no value is above {above:g} and below {below:g}"
         return ""

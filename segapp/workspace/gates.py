@@ -39,7 +39,7 @@ def relate(request: Request, made: Mapping[str, Result]) -> tuple[Relations, tup
 
 
 def spec_in_use(request: Request, name: str) -> LayerSpec:
-    """With the automatic levels that the last run has settled for all images, or else for a film."""
+    """With the automatic thresholds of the last run, or else of the whole film."""
     spec, settled_gates = request.about(name).layer.spec, dict(request.view.settled_gates)
     gates = [settled_gates.get((name, gate), gate) for gate in spec.gates]
     if (film := request.tracks.film) and name in film.passes[0].kept:

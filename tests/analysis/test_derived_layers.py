@@ -205,7 +205,7 @@ def test_a_recipe_is_written_as_it_is_read(tmp_path, analysis):
         ({"foci": {"within": "nuclei"}}, "Only spots, objects and particles"),
         ({"nuclei": {"mode": "classes"}}, "'nuclei' has regions or classes|'nuclei', which has no"),
         (with_gates(a={"column": "cells_area", "above": 1}), "Did you mean 'cells_area_px'"),
-        (with_gates(a={"column": "area_px"}), "needs a level"),
+        (with_gates(a={"column": "area_px"}), "needs a threshold"),
         (with_gates(a={"column": "area_px", "above": "1,5"}), "must be a number"),
         (with_gates(a={"column": "area_px", "above": 5, "below": 2}), "lets nothing pass"),
         (with_gates(a={"column": "area_px", "above": "auto", "drop": True}), "must be a number"),

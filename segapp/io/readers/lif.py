@@ -74,7 +74,7 @@ def read(path: Path, scene: int) -> Scene:
         frame_interval_s=seconds(*_step(image, 4)),
     )
     if len(images) < len(file.images):
-        stored = stored.noting("The file's FLIM images are passed over.")
+        stored = stored.noting("The file's FLIM images are skipped.")
     return with_one_channel_axis(without_absent(stored, present))
 
 

@@ -1,4 +1,4 @@
-"""GeoJSON as QuPath reads it: one feature per label and plane, in full-resolution pixels."""
+"""GeoJSON in QuPath's layout: one feature per label and plane, in full-resolution pixels."""
 
 import json
 import math

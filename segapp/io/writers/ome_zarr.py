@@ -1,4 +1,4 @@
-"""OME-Zarr 0.4, the version that Fiji, QuPath and napari all read.
+"""OME-Zarr 0.4, the version that most viewers are written for.
 
 The labels are in `labels/segapp`. The root describes the same arrays as an image, because readers
 open a root only if it is one.
