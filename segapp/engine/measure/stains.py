@@ -3,6 +3,7 @@
 import numpy as np
 
 from segapp.core.arrays import Floats
+from segapp.engine.pixels.stains import stain_vectors
 
 STAINS = "haematoxylin", "DAB"
 _LEAST_LIGHT = 1 / 255  # of the glass's, since black has no logarithm
@@ -16,9 +17,5 @@ def optical_density(values: Floats, glass: float) -> Floats:
 
 def unmix(densities: Floats) -> Floats:
     """From rows of red, green and blue densities, a row for each of `STAINS`."""
-    from skimage import color
-
-    vectors = color.rgb_from_hed[[0, 2]]
-    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    stains: Floats = np.linalg.pinv(vectors).T @ densities
+    stains: Floats = np.linalg.pinv(stain_vectors(*STAINS)).T @ densities
     return stains

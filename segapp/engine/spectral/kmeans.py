@@ -1,49 +1,28 @@
 """k-means on the spectral embedding, from a deterministic start where there is one."""
 
-import warnings
-from functools import cache
-
 import numpy as np
 from scipy import linalg
-from threadpoolctl import ThreadpoolController
 
 from segapp.core.arrays import Floats, Ints
+from segapp.engine.spectral import lloyd
 from segapp.engine.spectral.spectrum import Spectrum
+from segapp.engine.threads import serial_blas
 
 _FARTHEST = 30  # times as far from the origin as the median node
 
 
 def cluster_embedding(spectrum: Spectrum, dimensions: int, n_clusters: int, seed: int) -> Ints:
     """Label the nodes from 1. Nodes that coincide in the embedding stay together."""
-    from scipy.cluster import vq  # slow to import, and only this method needs it
-
     points = spectrum.embedding[:, :dimensions]
     # A barely linked part lies so far out that, beside it, rounding would merge all the rest.
     lengths = np.abs(points).max(1, keepdims=True)
     points = np.round(points / np.maximum(lengths, _FARTHEST * np.median(lengths) or 1), 12)
     if n_clusters == 1 or np.ptp(points, axis=0).max() < 1e-6:
         return np.ones(len(points), np.int32)
-    if n_clusters > dimensions:
-        return number_in_order(_best_of_random_starts(points, n_clusters, seed))
-    points /= np.abs(points).max()  # SciPy's threshold is absolute
-    centres, _ = vq.kmeans(points, _pivoted_centres(points, n_clusters), thresh=1e-9)
-    return number_in_order(vq.vq(points, centres)[0])
-
-
-def _best_of_random_starts(points: Floats, n_clusters: int, seed: int) -> Ints:
-    from sklearn.cluster import KMeans  # its import takes longer than a whole small run
-    from sklearn.exceptions import ConvergenceWarning
-
-    # Several threads would add up the centres in no fixed order.
-    with _openmp().limit(limits=1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct points than clusters
-        groups: Ints = KMeans(n_clusters, n_init=3, random_state=seed).fit_predict(points)
-    return groups
-
-
-@cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")
+    with serial_blas():
+        if n_clusters <= dimensions:
+            return number_in_order(lloyd.from_centres(points, _pivoted_centres(points, n_clusters)))
+        return number_in_order(lloyd.best_of(3, points, n_clusters, seed))
 
 
 def _pivoted_centres(points: Floats, n_clusters: int) -> Floats:
