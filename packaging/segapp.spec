@@ -22,10 +22,8 @@ analysis = Analysis(
             for path in (root / "segapp").rglob("[!.]*.*")
             if path.is_file() and path.suffix not in (".py", ".pyc")
         ),
-        *collect_data_files("cmap"),
         *collect_data_files("dask"),
         *collect_data_files("distributed"),
-        *copy_metadata("cmap"),
         *copy_metadata("zarr"),
         *copy_metadata("numcodecs"),
         *copy_metadata("nd2"),
@@ -36,7 +34,6 @@ analysis = Analysis(
             ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
             for path in (root / "segapp").rglob("*.py")
         ),
-        *collect_submodules("cmap"),
         *collect_submodules("imagecodecs"),
         *collect_submodules("numcodecs", filter=lambda name: "tests" not in name),
     ],

@@ -7,6 +7,7 @@ import numpy as np
 from segapp.core.arrays import Array, Floats
 from segapp.core.image import Colour
 from segapp.core.layer import ClassStyle
+from segapp.render.viridis import VIRIDIS
 
 # Hues a golden angle apart, so that any few in a row are easy to tell apart.
 _HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
@@ -19,14 +20,11 @@ GATE_COLOURS = np.array([(86, 160, 233), (255, 150, 20), (225, 110, 200), (250, 
 """For passing no gate, the first, the second, and both. They hold for red-green blindness."""
 DROPPED = 150, 150, 150
 
-SEQUENTIAL = "bids:viridis"
 
-
-def ramp(fractions: Floats, colour_map: str = SEQUENTIAL) -> Array:
+def ramp(fractions: Floats) -> Array:
     """The RGB colour of each value from 0 to 1."""
-    from cmap import Colormap  # here, since only workers need it and the launch would wait
-
-    return Colormap(colour_map)(np.nan_to_num(fractions).clip(0, 1), bytes=True)[..., :3]
+    colours: Array = VIRIDIS[(256 * np.nan_to_num(fractions).clip(0, 1)).astype(int).clip(max=255)]
+    return colours
 
 
 def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:

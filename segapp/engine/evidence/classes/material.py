@@ -1,6 +1,5 @@
 """Classes without a model: a superpixel's material is its colour or stains, and its texture."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +18,7 @@ from segapp.engine.graph.topology import Topology, connect
 from segapp.engine.graph.weights import Graph
 from segapp.engine.pixels.features import Features
 from segapp.engine.pixels.runs import Runs
+from segapp.engine.pixels.stains import lab_to_rgb, stain_vectors
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
 
@@ -104,11 +104,6 @@ def material_features(
 
 def separate_stains(lab: Floats, stains: str) -> Floats:
     """Optical densities of haematoxylin and of eosin or DAB, by Ruifrok and Johnston's vectors."""
-    from skimage import color
-
-    vectors = color.rgb_from_hed[[0, 1 if stains == "he" else 2]]
-    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    with warnings.catch_warnings(action="ignore"):  # a mean may lie just outside the gamut
-        rgb = color.lab2rgb(lab)
-    densities: Floats = -np.log10(np.maximum(rgb, 0.01)) @ np.linalg.pinv(vectors)
+    vectors = stain_vectors("haematoxylin", "eosin" if stains == "he" else "DAB")
+    densities: Floats = -np.log10(np.maximum(lab_to_rgb(lab), 0.01)) @ np.linalg.pinv(vectors)
     return densities
