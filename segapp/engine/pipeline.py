@@ -245,12 +245,13 @@ class Pipeline:
     def parts(self) -> Ints:
         """For each superpixel, the part of the foreground that the cuts leave it in."""
         assert self.objects
-        parts, detector = self.tree.cut(self.cut_threshold), self.objects.detector
+        run, detector = self.run, self.objects.detector
+        parts = run(CutTree.cut, self.tree, self.cut_threshold)
         if detector.undoes_firm_cuts:
             lengths = self.links.distances.strengths
-            parts = undo_firm_cuts(parts, self.graph, lengths, self.settings.splitting)
-        shares = np.bincount(parts, self.superpixels.areas, 1) / self.objects.pixels.typical_size
-        return join_fragments(parts, shares, detector.smallest_share, self.graph)
+            parts = run(undo_firm_cuts, parts, self.graph, lengths, self.settings.splitting)
+        smallest = detector.smallest_share * self.objects.pixels.typical_size
+        return run(join_fragments, parts, self.superpixels.areas, smallest, self.graph)
 
     @lazy
     def _judged_parts(self) -> Ints:

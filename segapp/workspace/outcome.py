@@ -78,10 +78,10 @@ class Outcome:
     """Why any gates rest."""
     waiting: tuple[str, ...] = ()
     """The layers that will follow once the slider is let go."""
-    is_glimpse: bool = False
-    """Only the overlays follow the newest settings, and only in what is seen of them."""
     ids: Mapping[str, Ints] = field(default_factory=dict)
     """For the layers that have been linked, what the film calls each of this frame's labels."""
+    is_glimpse: bool = False
+    """Only the overlays follow the newest settings, and only in what is seen of them."""
 
     @property
     def is_partial(self) -> bool:

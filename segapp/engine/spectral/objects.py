@@ -72,8 +72,9 @@ def nearness_of_undone(
     return (weakness / (1 - _firm_weight(splitting))).clip(0, 1)[parts]
 
 
-def join_fragments(parts: Ints, sizes: Floats, smallest: float, graph: Graph) -> Ints:
+def join_fragments(parts: Ints, areas: Floats, smallest: float, graph: Graph) -> Ints:
     """A fragment, or the floor of a valley between objects, joins the one it is linked to best."""
+    sizes = np.bincount(parts, areas, 1)
     ends = parts[graph.topology.pairs]
     touching = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
     is_between = np.bincount(touching.ravel(), minlength=len(sizes)) > 1
