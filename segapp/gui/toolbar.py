@@ -30,6 +30,7 @@ class TopBar(QToolBar):
         for button in (self.run, self.export):
             button.setObjectName("major")
             self.addWidget(button)
-        for button in (self.run, self.export, self.widgetForAction(actions.named("Results"))):
-            assert isinstance(button, QToolButton)
+        results = self.widgetForAction(actions.named("Results"))
+        assert isinstance(results, QToolButton)
+        for button in (self.run, self.export, results):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segapp.core.arrays import Shape
 from segapp.core.edits import Voxel
 from segapp.workspace.events import Event
 from segapp.workspace.outcome import Outcome
@@ -13,7 +14,7 @@ class Doubts:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._runner = workspace, workspace.add_runner()
         self.pointed_out: Event[[Voxel]] = Event()
-        self._seen: list[tuple[int, int, int]] = []
+        self._seen: list[Shape] = []
         """A voxel of each object that has been shown. Ids would change with every correction."""
         self._seen_in: object = None
 
@@ -30,7 +31,7 @@ class Doubts:
             "", lambda: _next(outcome, seen), lambda found: self._show(outcome, found)
         )
 
-    def _show(self, outcome: Outcome, found: tuple[tuple[int, int, int], float] | None) -> None:
+    def _show(self, outcome: Outcome, found: tuple[Shape, float] | None) -> None:
         if found is None:
             self._seen = []
             self._workspace.informed.emit("You have seen every object.")
@@ -44,8 +45,8 @@ class Doubts:
 
 
 def _next(
-    outcome: Outcome, seen: tuple[tuple[int, int, int], ...]
-) -> tuple[tuple[int, int, int], float] | None:
+    outcome: Outcome, seen: tuple[Shape, ...]
+) -> tuple[Shape, float] | None:
     result = outcome.result
     doubts = np.append(
         -1, np.where((result.sizes > 0) & ~result.edited, np.nan_to_num(result.doubts), -1)

@@ -32,10 +32,11 @@ def describe_objects(
     is_within = ends[:, 0] == ends[:, 1]
 
     def within(values: Floats) -> Floats:
-        return np.bincount(ends[is_within, 0], values[is_within], count)
+        return np.bincount(ends[is_within, 0], values[is_within], count).astype(float)
 
     def without(values: Floats) -> Floats:
-        return np.bincount(ends[~is_within].ravel(), values[~is_within].repeat(2), count)
+        sums = np.bincount(ends[~is_within].ravel(), values[~is_within].repeat(2), count)
+        return sums.astype(float)
 
     sizes, inner = np.bincount(labels, areas) + 1e-9, within(lengths) + 1e-9
     places = answers.grid.answer_places(superpixels.centroids).T[1:]

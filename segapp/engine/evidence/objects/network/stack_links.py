@@ -56,7 +56,8 @@ def describe_stack_links(answers: StackAnswers, points: Floats, pairs: Ints) -> 
         return np.stack([at(output, where) for output in outputs])
 
     def across(of_nodes: Floats) -> Floats:
-        return of_nodes.take(second, 1) - of_nodes.take(first, 1)
+        differences: Floats = of_nodes.take(second, 1) - of_nodes.take(first, 1)
+        return differences
 
     steps, turns = across(places), across(vectors(CENTREWARD_3D, places))
     lengths, middles = np.linalg.norm(steps, axis=0) + 1e-6, places.take(first, 1) + steps / 2
@@ -65,8 +66,9 @@ def describe_stack_links(answers: StackAnswers, points: Floats, pairs: Ints) -> 
         ends = places
         for _ in range(_STEPS):
             ends = ends + vectors(outputs, ends)
-        ratios: Floats = np.linalg.norm(across(ends), axis=0) / (lengths + 0.5)
-        return np.log(ratios.clip(0.25))
+        ratios = np.linalg.norm(across(ends), axis=0) / (lengths + 0.5)
+        logs: Floats = np.log(ratios.clip(0.25))
+        return logs
 
     seams, depths = at(SEAM, places), at(DEPTH, places)
     columns = (
