@@ -44,9 +44,7 @@ class Doubts:
         self._workspace.informed.emit(f"Doubt {doubt:.2f}; {len(self._seen):,} of {count:,} seen.")
 
 
-def _next(
-    outcome: Outcome, seen: tuple[Shape, ...]
-) -> tuple[Shape, float] | None:
+def _next(outcome: Outcome, seen: tuple[Shape, ...]) -> tuple[Shape, float] | None:
     result = outcome.result
     doubts = np.append(
         -1, np.where((result.sizes > 0) & ~result.edited, np.nan_to_num(result.doubts), -1)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-for name in sys.argv[1:] or ("headline", "features", "assays", "scale"):
+for name in sys.argv[1:] or ("headline", "features", "assays", "scale", "release"):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["SEGAPP_STATE"] = folder
         import_module(f"tests.benchmarks.{name}").run(Path(folder))

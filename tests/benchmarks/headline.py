@@ -32,22 +32,15 @@ viewer.add_image(tifffile.imread(sys.argv[1]))
 viewer.screenshot(flash=False)
 os._exit(0)
 """
-_FIRST_RESULT = """
-import os, sys
-from segapp.workspace.workspace import Workspace
-Workspace._show = lambda *_: os._exit(0)
-from segapp.cli import start
-start()
-"""
 
 
-def versus(name, ours, peer, floor, goal, show=took):
-    row(name, show(ours), show(peer), f"{peer / ours:.3g}x", f"{floor}x", f"{goal}x")
+def versus(name, ours, peer, show=took):
+    row(name, show(ours), show(peer), f"{peer / ours:.3g}x")
 
 
 def run(folder):
-    row("Measure", "segapp", "Peer", "Ratio", "Floor", "Goal")
-    row(*["---"] * 6)
+    row("Measure", "segapp", "Peer", "Ratio")
+    row(*["---"] * 4)
     recipe_seconds = 0
     for name, make, method in (
         ("RGB, k-means", tissue, "kmeans"),
@@ -56,7 +49,7 @@ def run(folder):
     ):
         ours = partial(segapp.segment, method=method, **BOOK)
         times = race(partial(make, 1024), ours, partial(peers.recipe, method=method))
-        versus(f"Array to labels, 1 MP, {name}", *times, 70, 150)
+        versus(f"Array to labels, 1 MP, {name}", *times)
         recipe_seconds = recipe_seconds or times[1]
     if find_spec("fast_slic"):
         from fast_slic.avx2 import SlicAvx2
@@ -67,7 +60,7 @@ def run(folder):
             lambda a: SlicAvx2(1000, compactness=30).iterate(a),
             turns=15,
         )
-        versus("SLIC, 1 MP, against fast-slic", *times, 1.25, 2)
+        versus("SLIC, 1 MP, against fast-slic", *times)
     for name, settings in (
         ("Nuclei preset", "nuclei"),
         ("Objects mode", segapp.Settings(mode="objects")),
@@ -78,7 +71,7 @@ def run(folder):
             peers.watershed,
             turns=5,
         )
-        versus(f"{name}, 1 MP, against watershed", *times, 1.3 if settings == "nuclei" else 1, 2)
+        versus(f"{name}, 1 MP, against watershed", *times)
     _growth()
     tifffile.imwrite(folder / "1mp.tif", tissue(1024))
     _sliders(folder / "1mp.tif", recipe_seconds)
@@ -93,14 +86,10 @@ def run(folder):
     versus(
         "`segapp segment`, 256 x 256, whole process",
         *np.median([both("small.tif", t) for t in range(11)], 0)[:, 0],
-        1.2,
-        2.5,
     )
     versus(
         "Peak memory, 4096 x 4096 RGB",
         *np.array(both("16mp.tif", 0))[:, 1],
-        2,
-        4,
         lambda mb: f"{mb:.0f} MB",
     )
     if napari := os.environ.get("NAPARI_PYTHON"):
@@ -109,12 +98,7 @@ def run(folder):
             [process(python, "-c", code, folder / "16mp.tif")[0] for python, code in starts]
             for _ in range(3)
         ]
-        versus("Launch to a drawn 4096 x 4096 image, against napari", *np.median(times, 0), 2, 4)
-    for name, words in ("regions", [folder / "1mp.tif"]), ("nuclei", ["--sample", "nuclei"]):
-        seconds, _ = process(
-            sys.executable, "-c", _FIRST_RESULT, *words, NUMBA_CACHE_DIR=str(folder / name)
-        )
-        row(f"Very first launch to a result, {name}", took(seconds), "", "", "20 s", "")
+        versus("Launch to a drawn 4096 x 4096 image, against napari", *np.median(times, 0))
 
 
 def _growth():
@@ -130,7 +114,7 @@ def _growth():
             turns = (make(side, turn) for turn in range(3))
             times.append(min(clock(segapp.segment, array, **settings, **count) for array in turns))
         ratios.append(times[1] / times[0])
-    row("Time for ten times the pixels, worst mode", "", "", f"{max(ratios):.3g}x", "15x", "11x")
+    row("Time for ten times the pixels, worst mode", "", "", f"{max(ratios):.3g}x")
 
 
 def _sliders(path, recipe_seconds):
@@ -159,6 +143,4 @@ def _sliders(path, recipe_seconds):
     desk.close()
     for name, choose in ("slowest", max), ("quickest", min):
         key = choose(times, key=times.get)
-        versus(
-            f"Slider to painted overlay, 1 MP, {name} ({key})", times[key], recipe_seconds, 40, 100
-        )
+        versus(f"Slider to painted overlay, 1 MP, {name} ({key})", times[key], recipe_seconds)
