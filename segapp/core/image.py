@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from segapp.core.arrays import Array, Spacing
+from segapp.core.channel_colours import channel_colours
 from segapp.core.errors import ImageError, SegappError
 from segapp.core.guessing.axis import Guess
 from segapp.core.guessing.z_step import estimate_z_step
@@ -30,7 +31,6 @@ EVERYTHING = slice(None)
 
 _RGB_NAMES = ("red", "green", "blue")
 _RGB_COLOURS = ((255, 0, 0), (0, 255, 0), (0, 0, 255))
-_CHANNEL_COLOURS = ((0, 255, 0), (255, 0, 255), (0, 160, 255), (255, 255, 0), (255, 64, 0))
 _REASONS = {
     "": "",
     "Z": ": objects swell and vanish along it, or its ends are emptier, as in a stack",
@@ -444,15 +444,7 @@ def _about_swapped_names(image: Image) -> tuple[str, ...]:
 def _describe_channels(stored: Scene, image: Image) -> tuple[tuple[str, ...], tuple[Colour, ...]]:
     if image.is_rgb:
         return _RGB_NAMES, _RGB_COLOURS
-    count = image.sizes["C"]
-    names, colours = dict(enumerate(stored.channel_names)), dict(enumerate(stored.channel_colours))
-    if count > 1 and len(set(colours.values())) == 1:  # one colour for all is a placeholder
-        colours = {}
-    usual = _CHANNEL_COLOURS if count > 1 else ((255, 255, 255),)
-    return (
-        tuple(names.get(c) or f"channel {c}" for c in range(count)),
-        tuple(
-            colour if (colour := colours.get(c)) and any(colour) else usual[c % len(usual)]
-            for c in range(count)
-        ),
-    )
+    names, given = dict(enumerate(stored.channel_names)), dict(enumerate(stored.given_names))
+    own = tuple(names.get(c) or f"channel {c}" for c in range(image.sizes["C"]))
+    known_as = [f"{given.get(c, '')} {name}" for c, name in enumerate(own)]
+    return own, channel_colours(known_as, stored.channel_colours)

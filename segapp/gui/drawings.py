@@ -67,7 +67,7 @@ DRAWINGS = {
     # Tools
     "move": _line("M6 3.5v15l4.2-3.8 2.6 5.8 2.6-1.2-2.6-5.7H18.5z"),
     "split": _line(_circle(6, 6.5, 2.7) + _circle(6, 17.5, 2.7) + "M8.2 8.2L20 19M8.2 15.8L20 5"),
-    "join": _tinted("M12 7.5a6 6 0 1 0 0 9 6 6 0 1 0 0-9z") + _line("M7.5 12h9"),
+    "join": _tinted("M12 8a5.8 5.8 0 1 0 0 8 5.8 5.8 0 1 0 0-8z"),
     "new object": _line(_circle(12, 12, 8.5) + "M12 8v8M8 12h8"),
     "delete": _line("M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5"),
     "finer": _line(_FRAME + "M12 4v16M4 12h16M16 12v8M12 16h8"),

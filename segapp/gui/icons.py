@@ -17,6 +17,7 @@ from segapp.gui.drawings import DRAWINGS
 
 _STROKE = 1.7
 _CROSSHAIR = '<path d="M7.5 1.5v3M7.5 10.5v3M1.5 7.5h3M10.5 7.5h3"/>'
+_clones: list[QIconEngine] = []  # PySide would free one that Qt goes on using
 
 
 @cache
@@ -42,7 +43,8 @@ class _Engine(QIconEngine):
         self._shapes, self._colour = shapes, colour
 
     def clone(self) -> QIconEngine:
-        return _Engine(self._shapes, self._colour)
+        _clones.append(_Engine(self._shapes, self._colour))
+        return _clones[-1]
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         body = _stroked(self._shapes, self._colour_for(mode, state), _STROKE)

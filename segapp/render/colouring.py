@@ -9,7 +9,11 @@ from segapp.engine.graph.topology import connect
 from segapp.engine.jit import kernel
 from segapp.engine.pixels.runs import Runs
 from segapp.engine.superpixels.borders import find_borders
-from segapp.render.palette import COLOURS
+from segapp.render.palette import COLOURS, LIKENESS
+
+_TOUCHING = 50.0  # as much as a label a third of a cell away
+_MOST_IN_A_CELL = 32  # bounds the work in a dense cluster
+_INDIFFERENCE = 0.3  # else the few most unlike colours would take over
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,34 +24,80 @@ class Colouring:
 
 
 def colour_labels(runs: Runs, labels: Labels, previous: Colouring | None) -> Colouring:
-    """Each label takes the colour that most of its pixels had, unless a larger neighbour has it."""
-    count, size = int(runs.labels.max()), len(COLOURS)
-    row, start, stop = runs.spans[runs.labels > 0].T
-    nodes = runs.labels[runs.labels > 0].astype(np.int64) - 1
-    votes = np.zeros((count, size))
-    if previous is not None and previous.labels.shape == labels.shape:
-        before = previous.labels.reshape(-1, labels.shape[2])[row, (start + stop) // 2]
-        cells = nodes * size + previous.choices.take(before, mode="clip")
-        weights = (stop - start) * (before > 0)
-        votes += np.bincount(cells, weights, count * size).reshape(count, size)
-    order = np.argsort(-np.bincount(nodes, stop - start, count), kind="stable")
+    """A label of `previous` leaves its colour to one heir. The rest differ from those near them."""
+    count, is_label = int(runs.labels.max()), runs.labels > 0
+    row, start, stop = runs.spans[is_label].T
+    nodes, lengths = runs.labels[is_label].astype(np.int64) - 1, stop - start
+    middles, sizes = (start + stop) // 2, np.bincount(nodes, lengths, count)
+    wishes = np.full(count, -1)
+    if count and previous is not None and previous.labels.shape == labels.shape:
+        before = previous.labels.reshape(-1, labels.shape[2])[row, middles]
+        wishes = _inherited(nodes, lengths, before, previous.choices, count)
+    sums = [np.bincount(nodes, lengths * v, count) for v in (row % labels.shape[1], middles)]
+    reach = 1.5 * (labels.shape[1] * labels.shape[2] / max(count, 1)) ** 0.5
+    places = np.column_stack(sums) / (np.maximum(sizes, 1)[:, None] * reach)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     topology = connect(count, find_borders(runs).pairs, reorder=False)
-    return Colouring(
-        labels, np.append(0, _choose(order, votes, topology.starts, topology.neighbours))
-    )
+    choices = _choose(order, wishes, places, topology.starts, topology.neighbours, LIKENESS)
+    return Colouring(labels, np.append(0, choices.clip(0)))
+
+
+def _inherited(nodes: Ints, lengths: Ints, before: Ints, choices: Ints, count: int) -> Ints:
+    """The colour that most of a label's runs had, or -1 if another has more of that forerunner."""
+    size, had = len(COLOURS), choices.take(before, mode="clip")
+    votes = np.bincount(nodes * size + had, lengths * (before > 0), count * size).reshape(-1, size)
+    wishes, forerunners = votes.argmax(1), np.zeros(count, int)
+    agrees = (had == wishes[nodes]) & (before > 0)
+    forerunners[nodes[agrees]] = before[agrees]
+    claims = np.argsort(-votes.max(1), kind="stable")
+    heirs = claims[np.unique(forerunners[claims], return_index=True)[1]]
+    heirs = heirs[forerunners[heirs] > 0]
+    inherited = np.full(count, -1)
+    inherited[heirs] = wishes[heirs]
+    return inherited
 
 
 @kernel
-def _choose(order: Ints, votes: Floats, starts: Ints, neighbours: Ints) -> Ints:
-    size = votes.shape[1]
-    choices = np.full(len(order), -1)
-    for rank, node in enumerate(order):
-        for entry in range(starts[node], starts[node + 1]):
-            if choices[neighbours[entry]] >= 0:
-                votes[node, choices[neighbours[entry]]] -= 1e12
-        best = rank % size
-        for colour in range(rank + 1, rank + size):
-            if votes[node, colour % size] > votes[node, best]:
-                best = colour % size
-        choices[node] = best
+def _choose(
+    order: Ints, wishes: Ints, places: Floats, starts: Ints, neighbours: Ints, likeness: Floats
+) -> Ints:
+    """Heirs go first. `places` are in cells of a grid, through which near labels are found."""
+    size, choices = len(likeness), np.full(len(wishes), -1)
+    if not len(order):
+        return choices
+    latest = np.full((int(places[:, 0].max()) + 3, int(places[:, 1].max()) + 3), -1)
+    earlier, near, touching = np.full(len(wishes), -1), np.zeros(size), np.zeros(size)
+    for for_heirs in (True, False):
+        for rank, node in enumerate(order):
+            if choices[node] >= 0 or (for_heirs and wishes[node] < 0):
+                continue
+            touching[:] = 0
+            for entry in range(starts[node], starts[node + 1]):
+                if choices[neighbours[entry]] >= 0:
+                    touching[choices[neighbours[entry]]] = 1
+            y, x = int(places[node, 0]) + 1, int(places[node, 1]) + 1
+            if for_heirs:
+                if touching[wishes[node]]:
+                    continue
+                choices[node] = wishes[node]
+            else:
+                near[:] = _TOUCHING * touching
+                for cell in range(9):
+                    other, looked = latest[y + cell // 3 - 1, x + cell % 3 - 1], 0
+                    while other >= 0 and looked < _MOST_IN_A_CELL:
+                        dy, dx = (
+                            places[other, 0] - places[node, 0],
+                            places[other, 1] - places[node, 1],
+                        )
+                        near[choices[other]] += 1 / (0.01 + (dy * dy + dx * dx) ** 2)
+                        other, looked = earlier[other], looked + 1
+                least = np.inf
+                for step in range(size):
+                    colour = (rank + step) % size
+                    cost = 1e9 * touching[colour]
+                    for used in range(size):
+                        cost += near[used] * likeness[colour, used]
+                    if cost < least - _INDIFFERENCE:
+                        least, choices[node] = cost, colour
+            earlier[node], latest[y, x] = latest[y, x], node
     return choices

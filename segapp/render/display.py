@@ -32,6 +32,13 @@ def channels_of(pixels: Pixels) -> NDArray[np.uint8]:
     return np.ascontiguousarray(pixels)[..., None].view(np.uint8)
 
 
+def is_bright(picture: Pixels) -> bool:
+    """Whether most of it is light, as a bright field is."""
+    step = max(1, max(picture.shape) // 48)
+    rgb = channels_of(picture[::step, ::step])[..., :3]
+    return bool(np.median(rgb @ (0.3, 0.59, 0.11)) > 150)
+
+
 def sample_values(channel: Array) -> Floats:
     """Enough of a channel's finite values for a histogram."""
     step = max(1, int((channel.size / 100_000) ** 0.5))

@@ -35,6 +35,10 @@ class LabelOverlay:
     """What `labels` is a plane of. With it, the overlay can be drawn in any section."""
     repaint: "Callable[[Ints, Pixels], LabelOverlay] | None" = None
     """For colours that follow the picture: makes it anew for other labels and their picture."""
+    width: int = 1
+    """Of the outlines, inward from each label's edge."""
+    rings: "Rings | None" = None
+    """They stand in for spots that are too small on the screen for an outline."""
 
     def through(self, stack: LabelSource) -> "LabelOverlay":
         return replace(self, stack=stack)
@@ -42,9 +46,14 @@ class LabelOverlay:
     def in_section(self, section: Section) -> "LabelOverlay | None":
         if self.stack is None or not 0 <= section.index < self.stack.shape[section.axis]:
             return None
-        return replace(self, labels=section.flatten(self.stack[section.box(self.stack.shape)]))
+        labels = section.flatten(self.stack[section.box(self.stack.shape)])
+        return replace(self, labels=labels, rings=None)
 
     def draw(self, ys: Floats, xs: Floats) -> Pixels:
+        if self.rings and min(len(ys), len(xs)) > 1:
+            is_tiny = self.rings.diameter / (xs[1] - xs[0]) < 7 * self.width
+            if is_tiny:
+                return self.rings.draw(ys, xs, self.width)
         seen = sample_plane(self.labels, ys.astype(np.intp), xs.astype(np.intp))
         pixels: Pixels = self.fills.take(seen, mode="clip")
         if self.edges is not None:
@@ -55,7 +64,38 @@ class LabelOverlay:
             outline[:, 1:] |= across
             outline[:, :-1] |= across
             places = np.flatnonzero(outline)
-            pixels.ravel()[places] = self.edges.take(seen.ravel()[places], mode="clip")
+            ids, flat = seen.ravel(), pixels.ravel()
+            own = ids[places]
+            colours = flat[places] = self.edges.take(own, mode="clip")
+            for step in range(1, self.width):
+                for offset in (step, -step, step * len(xs), -step * len(xs)):
+                    is_inside = (ids.take(places + offset, mode="clip") == own) & (own > 0)
+                    flat.put(places[is_inside] + offset, colours[is_inside], mode="clip")
+        return pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    """One round each spot, of the same size at any zoom."""
+
+    places: Floats
+    """The (y, x) of each, in image coordinates."""
+    colours: Pixels
+    diameter: float
+    """Of a typical spot."""
+
+    def draw(self, ys: Floats, xs: Floats, width: int) -> Pixels:
+        pixels = np.zeros((len(ys), len(xs)), np.uint32)
+        places = (self.places - (ys[0], xs[0])) / (ys[1] - ys[0], xs[1] - xs[0])
+        places = places.round().astype(int)
+        seen = ((places >= 0) & (places < pixels.shape)).all(1)
+        (y, x), colours = places[seen].T, self.colours[seen]
+        is_crowded = len(y) * 300 * width**2 > pixels.size  # rings would be a carpet
+        radius = (1 if is_crowded else 4) * width
+        distances = np.hypot(*np.ogrid[-radius : radius + 1, -radius : radius + 1])
+        ring = (distances < radius + 0.4) & (distances > radius + 0.4 - width * (1 + is_crowded))
+        for dy, dx in np.argwhere(ring) - radius:
+            pixels[(y + dy).clip(0, len(ys) - 1), (x + dx).clip(0, len(xs) - 1)] = colours
         return pixels
 
 
@@ -124,6 +164,13 @@ class BlockOverlay:
             return np.zeros((len(ys), len(xs)), np.uint32)
         corner = self.section.project(self.corner)
         return ShiftedOverlay(plane, corner, plane.labels.shape).draw(ys, xs)
+
+
+def bolder(overlay: Overlay, times: int) -> Overlay:
+    """For a screen of several pixels to the point, on which a line of one would be a hair."""
+    if times > 1 and isinstance(overlay, LabelOverlay):
+        return replace(overlay, width=overlay.width + times - 1)
+    return overlay
 
 
 def repainted(overlay: Overlay, picture: Pixels) -> Overlay:

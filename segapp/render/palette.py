@@ -1,7 +1,5 @@
 """The colours of labels and of values."""
 
-import colorsys
-
 import numpy as np
 
 from segapp.core.arrays import Array, Floats
@@ -9,9 +7,15 @@ from segapp.core.image import Colour
 from segapp.core.layer import ClassStyle
 from segapp.render.viridis import VIRIDIS
 
-# Hues a golden angle apart, so that any few in a row are easy to tell apart.
-_HUES = [colorsys.hsv_to_rgb((0.55 + 0.382 * i) % 1, 0.9 if i < 8 else 0.6, 255) for i in range(16)]
-COLOURS = np.array(_HUES).astype(np.uint8)
+# All are light enough for a dark image, and any few in a row are easy to tell apart.
+_LABELS = (
+    "38bdff ff7a45 5ce65c e879ff ffe03d 2ee6c8 ff5c8a 9d9dff "
+    "b8f03c ffab2e 7af0ff ff6ad5 3ddc97 ff6b5e 6aa5ff c08cff"
+)
+COLOURS = np.frombuffer(bytes.fromhex(_LABELS), np.uint8).reshape(-1, 3).copy()
+
+LIKENESS = np.exp(-((np.linalg.norm(COLOURS[:, None] - COLOURS.astype(float), axis=2) / 110) ** 2))
+"""Of each two of `COLOURS`: 1 for the same, and near 0 for those that nobody would confuse."""
 
 # Pale, so that they stand out from the pure colours of channels.
 _OUTLINES = (90, 220, 255), (255, 240, 110), (255, 255, 255), (255, 170, 130), (170, 255, 170)
@@ -25,6 +29,13 @@ def ramp(fractions: Floats) -> Array:
     """The RGB colour of each value from 0 to 1."""
     colours: Array = VIRIDIS[(256 * np.nan_to_num(fractions).clip(0, 1)).astype(int).clip(max=255)]
     return colours
+
+
+def deepened(colours: Array) -> Array:
+    """The same hues, dark enough to stand out from a bright field."""
+    pure = colours - 0.8 * colours.min(-1, keepdims=True)
+    lightness = np.maximum(pure @ (0.3, 0.59, 0.11), 1)[..., None]
+    return np.asarray(pure * np.minimum(1, 105 / lightness)).astype(np.uint8)
 
 
 def class_colour(classes: tuple[ClassStyle, ...], label: int) -> Colour:

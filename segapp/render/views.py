@@ -33,7 +33,8 @@ ERROR_COLOURS = {
 @dataclass(frozen=True)
 class View:
     name: ViewName = "segments"
-    style: Style = "fill"
+    style: Style | None = None
+    """Until the user chooses one, the window suits it to the image, and figures are filled."""
     opacity: float = 0.3
     eigenvector: int = 2
     """Counted from 1, as in the plot of the spectrum."""
@@ -56,8 +57,17 @@ def segment_overlay(
         return LabelOverlay(
             labels, means, repaint=lambda other, seen: segment_overlay(other, colours, seen, view)
         )
-    fill = view.opacity if view.style == "fill" else 0
+    fill = 0 if view.style == "outline" else view.opacity
     return LabelOverlay(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
+
+
+def with_rim(overlay: LabelOverlay, is_bright: bool) -> LabelOverlay:
+    """The background's side of each outline sets it off from an image of the same colour."""
+    if overlay.edges is None:
+        return overlay
+    edges = overlay.edges.copy()
+    edges[0] = pack(np.full(3, 255 * is_bright), 0.55 * channels_of(edges)[:, 3].max())
+    return replace(overlay, edges=edges)
 
 
 def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:

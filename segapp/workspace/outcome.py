@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from segapp.core.arrays import Array, Ints, Labels
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
+from segapp.core.model import NetworkModel
 from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.render.display import ChannelDisplay
 from segapp.render.overlays import Overlay
-from segapp.render.views import View
+from segapp.render.views import Style, View
 from segapp.workspace.frame import OpenFrame
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from segapp.workspace.shown import Shown
 
 _NOUNS = {"around": "cells", "expansion": "objects", "minus": "objects", "pieces": "particles"}
+_SINGULARS = {"classes": "class", "nuclei": "nucleus"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,13 @@ class Request:
     def settings(self) -> Settings:
         """Those that decide the labels. On an approved image they may not be the layer's."""
         return self.layer.spec.settings
+
+    @property
+    def style(self) -> Style:
+        """Unless the user has chosen: a fill would falsify the colours of a coloured picture."""
+        is_grey = len(self.displays) == 1
+        is_the_point = self.view.colour_by or not self.settings.traits.are_instances
+        return self.view.style or ("fill" if is_grey or is_the_point else "outline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +117,8 @@ class Outcome:
         if self.is_glimpse:
             return "A preview; the whole image and its count will follow"
         request, result = self.request, self.result
-        found = counted(self.counts[request.layer_name], request.settings.mode)
-        found = found if self.counts[request.layer_name] else "No objects found"
+        found = counted(self.counts[request.layer_name], request.layer.spec)
+        found = found if self.counts[request.layer_name] else f"No {noun(request.layer.spec)} found"
         parts = [f"{found} in the marked part" if request.frame.is_part else found]
         if self.waiting:
             parts.append(f"let go, and {self.waiting[0]} will follow")
@@ -128,7 +137,7 @@ class Outcome:
         if result.segmentation.saved:  # its superpixels have not been made
             is_stored = request.frame.t in request.layer.saved
             return " · ".join([*parts, "as saved" if is_stored else "linked through time"])
-        if is_cut:
+        if request.settings.traits.are_instances and not request.settings.traits.has_background:
             parts.append(counted(len(result.pipeline.superpixels), "superpixels"))
         return " · ".join([*parts, f"{self.shown.seconds * 1000:,.0f} ms"])
 
@@ -153,8 +162,14 @@ class Outcome:
         return parts
 
 
-def counted(count: int, plural: str) -> str:
-    """`plural` may be a mode."""
-    plural = _NOUNS.get(plural, plural)
-    singular = "class" if plural == "classes" else plural.removesuffix("s")
+def noun(layer: LayerSpec) -> str:
+    """What a layer holds, in the plural: what its network was trained on, or else by its mode."""
+    model, mode = layer.active_model, layer.settings.mode
+    return model.subject if isinstance(model, NetworkModel) else _NOUNS.get(mode, mode)
+
+
+def counted(count: int, things: str | LayerSpec) -> str:
+    """`things` is a plural, a mode, or the layer that holds them."""
+    plural = _NOUNS.get(things, things) if isinstance(things, str) else noun(things)
+    singular = _SINGULARS.get(plural, plural.removesuffix("s"))
     return f"{count:,} {singular if count == 1 else plural}"

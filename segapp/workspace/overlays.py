@@ -12,10 +12,10 @@ from segapp.core.patched import PatchedPlane
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.measure.scores import compare
 from segapp.render import views
-from segapp.render.display import Pixels
+from segapp.render.display import Pixels, is_bright, pack
 from segapp.render.method import method_overlays
-from segapp.render.overlays import Overlay
-from segapp.render.palette import GATE_COLOURS, layer_colour, ramp
+from segapp.render.overlays import Overlay, Rings
+from segapp.render.palette import GATE_COLOURS, deepened, layer_colour, ramp
 from segapp.workspace.gates import colouring_gates, quadrants
 from segapp.workspace.outcome import Request
 from segapp.workspace.shown import Shown
@@ -49,13 +49,18 @@ def overlays_of(
             views.doubt_overlay(superpixels[z], uncertainty).through(superpixels),
             stroke_overlay(),
         ]
-    if (colours := _meaningful_colours(result, view)) is None:
+    view, on_bright, width = replace(view, style=request.style), is_bright(picture), 1
+    if (colours := _meaningful_colours(result, view)) is not None:
+        # They must tell against those of the channels.
+        view, width = replace(view, opacity=min(2 * view.opacity, 1)), 2
+    elif on_bright and request.settings.traits.are_instances:
+        colours = deepened(shown.colours)
+    else:
         colours = shown.colours
-    else:  # they must tell against those of the channels
-        view = replace(view, opacity=min(2 * view.opacity, 1))
-    segments = views.segment_overlay(shown.plane(z), colours, picture, view).through(
-        _stack_of(shown)
-    )
+    segments = views.segment_overlay(shown.plane(z), colours, picture, view)
+    segments = views.with_rim(replace(segments, stack=_stack_of(shown), width=width), on_bright)
+    if request.settings.traits.are_points:
+        segments = replace(segments, rings=_rings(result, z, colours, min(1, 3 * view.opacity)))
     overlays: list[Overlay] = [views.with_ghosts(segments, _is_dropped(shown, result))]
     if view.show_strokes and not request.settings.traits.are_instances:
         overlays.append(stroke_overlay())
@@ -64,7 +69,22 @@ def overlays_of(
 
 def other_layer_overlay(shown: Shown, result: Result, z: int, number: int) -> Overlay:
     outlines = views.outline_overlay(shown.plane(z), layer_colour(number)).through(_stack_of(shown))
-    return views.with_ghosts(outlines, _is_dropped(shown, result))
+    outlines = views.with_ghosts(outlines, _is_dropped(shown, result))
+    if result.segmentation.spec.traits.are_points:
+        return replace(outlines, rings=_rings(result, z, np.array([layer_colour(number)]), 0.9))
+    return outlines
+
+
+def _rings(result: Result, z: int, colours: Array, opacity: float) -> Rings:
+    """Round the spots that a plane passes through. `colours` are for the ids on show."""
+    by_id = np.zeros((result.numbering.max() + 1, 3), np.uint8)
+    by_id[result.numbering] = colours
+    census = result.runs.census()
+    first, past = census.bounds.reshape(-1, 2, 3).swapaxes(0, 1)
+    seen = np.flatnonzero((census.sizes > 0) & (first[:, 0] <= z) & (z < past[:, 0]))
+    seen = seen[seen > 0]
+    diameter = float(np.median((past - first)[seen, 2])) if len(seen) else 0.0
+    return Rings((first + past)[seen, 1:] / 2, pack(by_id[seen], 255 * opacity), diameter)
 
 
 def _stack_of(shown: Shown) -> LabelSource:

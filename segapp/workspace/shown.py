@@ -11,7 +11,7 @@ from segapp.core.patched import PatchedPlane
 from segapp.engine.editing.corrected import Corrected
 from segapp.engine.pixels.runs import encode
 from segapp.render.colouring import Colouring, colour_labels
-from segapp.render.palette import COLOURS, class_colour
+from segapp.render.palette import COLOURS, LIKENESS, class_colour
 
 _MOST_COLOURED_SINGLY = 200
 
@@ -53,7 +53,7 @@ class Shown:
             return show(result, self, self.seconds)
         choices = np.pad(self.choices[: stayed + 1], (0, corrected.count - stayed))
         for label in range(stayed + 1, corrected.count + 1):
-            choices[label] = _free_colour(corrected, choices, label)
+            choices[label] = _free_colour(corrected, choices, label, stayed)
         return replace(self, result=result, choices=choices)
 
 
@@ -74,11 +74,20 @@ def _working_labels(result: Result) -> Labels:
     return np.asarray(labels[whole_box(labels.shape)], np.int32)
 
 
-def _free_colour(corrected: Corrected, choices: Ints, label: int) -> int:
-    """The colour that was here if no label nearby has it, or else the one least used nearby."""
+def _free_colour(corrected: Corrected, choices: Ints, label: int, stayed: int) -> int:
+    """The colour that was here if it is free, or else the one most unlike those nearby."""
     if not corrected.sizes[label]:
         return 0
-    nearby = np.setdiff1d(encode(corrected.labels[corrected.box([label], margin=1)]).labels, 0)
-    uses = np.bincount(choices[nearby[nearby < label]], minlength=len(COLOURS)).astype(float)
-    uses[choices[corrected.forerunner(label)]] -= 0.5
-    return int(uses.argmin())
+
+    def within(margin: int) -> Ints:
+        found = np.unique(encode(corrected.labels[corrected.box([label], margin=margin)]).labels)
+        return found[(found > 0) & (found < label)]
+
+    touching, forerunner = within(1), corrected.forerunner(label)
+    near = within(int(np.clip(2 * corrected.sizes[label] ** 0.5, 12, 60)))
+    rivals = np.append(touching, near[(near > stayed) | (near == forerunner)])
+    if forerunner and choices[forerunner] not in choices[rivals]:
+        return int(choices[forerunner])
+    costs = LIKENESS[choices[near]].sum(0) + 10 * LIKENESS[choices[rivals]].sum(0)
+    costs[choices[rivals]] += 1e6
+    return int((costs.argmin()) if len(near) else label % len(COLOURS))

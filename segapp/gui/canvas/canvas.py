@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QCursor, QKeyEvent, QPainter, QPaintEvent
 
 from segapp.core.boxes import Shape
 from segapp.core.edits import Outline
@@ -58,12 +58,12 @@ class Canvas(Pane):
             pane.is_overlay_hidden = not pane.is_overlay_hidden
             pane.update()
 
-    def set_tool(self, tool: Tool | None) -> None:
+    def set_tool(self, tool: Tool | None, cursor: QCursor) -> None:
         if self.tool:
             self.tool.leave()
-        super().set_tool(tool)
+        super().set_tool(tool, cursor)
         for side in self.sides:
-            side.set_tool(tool)
+            side.set_tool(tool, cursor)
 
     def fit(self) -> None:
         self.camera.fit()
@@ -121,13 +121,18 @@ class Canvas(Pane):
         length, text = scale_bar(
             min(130, max(40, shown.width() / 3)) / self.zoom, self.pixel_size_um
         )
-        bar = QRectF(shown.left() + 14, shown.bottom() - 16, length * self.zoom, 3)
-        spare = max(0.0, painter.fontMetrics().horizontalAdvance(text) - bar.width())
-        plate = bar.adjusted(-6, -painter.fontMetrics().height() - 3, 6 + spare, 6)
-        painter.fillRect(plate, QColor(0, 0, 0, 140))
+        metrics, width = painter.fontMetrics(), round(length * self.zoom)
+        plate = QRectF(
+            0, 0, max(width, metrics.horizontalAdvance(text)) + 16, metrics.height() + 13
+        )
+        plate.moveBottomRight(QPointF(round(shown.right()) - 8, round(shown.bottom()) - 8))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(0, 0, 0, 150))
+        painter.drawRoundedRect(plate, 6, 6)
+        bar = QRectF(round(plate.center().x() - width / 2), plate.bottom() - 9, width, 3)
         painter.fillRect(bar, Qt.GlobalColor.white)
         painter.setPen(Qt.GlobalColor.white)
-        painter.drawText(bar.topLeft() - QPointF(0, 5), text)
+        painter.drawText(plate.adjusted(0, 2, 0, -10), Qt.AlignmentFlag.AlignCenter, text)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:

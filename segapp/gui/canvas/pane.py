@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QCursor,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -24,9 +25,12 @@ from segapp.gui.canvas.camera import Camera
 from segapp.gui.canvas.tool import Tool
 from segapp.gui.widgets import as_image
 from segapp.render.display import Pixels
-from segapp.render.overlays import Overlay
+from segapp.render.overlays import Overlay, bolder
 from segapp.workspace.analyst import Pictures
 from segapp.workspace.frame import Region
+
+GROUND = "#111215"
+"""Round the image, in either theme: a bright one would drown faint fluorescence."""
 
 _MOST_SAMPLES = 2_500_000  # of an overlay; a larger screen shows it enlarged, to stay fluid
 _CROSSHAIR_GAP = 9
@@ -77,10 +81,10 @@ class Pane(QWidget):
             self._drawn.pop(slot, None)
             self.update()
 
-    def set_tool(self, tool: Tool | None) -> None:
+    def set_tool(self, tool: Tool | None, cursor: QCursor) -> None:
         self.tool = None if tool and tool.needs_xy and self.axis else tool
         self._using_tool = False
-        self.setCursor(Qt.CursorShape.CrossCursor if self.tool else Qt.CursorShape.ArrowCursor)
+        self.setCursor(cursor if self.tool else Qt.CursorShape.ArrowCursor)
         self.update()
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
@@ -120,7 +124,7 @@ class Pane(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.palette().base())
+            painter.fillRect(self.rect(), QColor(GROUND))
             area = self.visible_area()
             if not self._pictures or area.isEmpty():
                 return
@@ -167,7 +171,8 @@ class Pane(QWidget):
                 _grid(area.top(), area.height(), height * density),
                 _grid(area.left(), area.width(), width * density),
             )
-            self._drawn[slot] = key, [overlay.draw(*grids) for overlay in self.overlays[slot]]
+            times = round(density / self.zoom)
+            self._drawn[slot] = key, [bolder(x, times).draw(*grids) for x in self.overlays[slot]]
         return self._drawn[slot][1]
 
     def _paint_crosshair(self, painter: QPainter, shown: QRectF) -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from segapp.gui.canvas.pane import GROUND
 from segapp.gui.widgets import as_image, thin_pen, tip
 from segapp.render.solids import Solids, draw_solids, turned
 
@@ -28,8 +29,8 @@ class TurningView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self.solids is None:
-                painter.fillRect(self.rect(), self.palette().base())
-                painter.setPen(self.palette().placeholderText().color())
+                painter.fillRect(self.rect(), QColor(GROUND))
+                painter.setPen(QColor("#9aa0aa"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 inner = self.rect().adjusted(6, 6, -6, -6)
                 painter.drawText(inner, flags, "Click an object to see it in 3D")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QSlider, QSpinBox, QWidget
 
-from segapp.gui.widgets import label, row, tip
+from segapp.gui.widgets import row, tip
 from segapp.render.views import Style, View, ViewName
 from segapp.workspace.workspace import Workspace
 
@@ -26,12 +26,11 @@ class ViewBar(QWidget):
         self.opacity.setValue(round(100 * View.opacity))
         self.eigenvector = QSpinBox(minimum=1, maximum=500, value=View.eigenvector)
         self.eigenvector.setToolTip(tip("Which eigenvector is painted; 2 is the Fiedler vector"))
-        self.setLayout(
-            row(label("View"), self.views, self.styles, self.opacity, self.eigenvector, margin=2)
-        )
+        self.setLayout(row(self.views, self.styles, self.opacity, self.eigenvector, margin=2))
         self.eigenvector.hide()
         self.views.currentIndexChanged.connect(self._apply)
         self.styles.currentIndexChanged.connect(self._change_style)
+        self.styles.activated.connect(self._change_style)  # choosing the one on show keeps it too
         self.opacity.valueChanged.connect(self._apply)
         self.eigenvector.valueChanged.connect(self._apply)
         workspace.view_changed.connect(self._show)
@@ -54,6 +53,9 @@ class ViewBar(QWidget):
             return
         with QSignalBlocker(self.views):
             self.views.setCurrentIndex(self.views.findData(name))
+        if request := workspace.request():
+            with QSignalBlocker(self.styles):
+                self.styles.setCurrentIndex(self.styles.findData(request.style))
         model = self.views.model()
         assert isinstance(model, QStandardItemModel)
         for view, idle in is_idle.items():
@@ -63,24 +65,22 @@ class ViewBar(QWidget):
         self.eigenvector.setVisible(name == "eigenvector")
 
     def _change_style(self) -> None:
+        style = self.styles.currentData()
         with QSignalBlocker(self.opacity):
-            self.opacity.setValue(round(100 * self._opacities[self.styles.currentData()]))
-        self._apply()
+            self.opacity.setValue(round(100 * self._opacities[style]))
+        self._workspace.set_view(style=style, opacity=self._opacities[style])
 
     def _apply(self) -> None:
-        name, style = self.views.currentData(), self.styles.currentData()
-        self._opacities[style] = self.opacity.value() / 100
+        opacity = self._opacities[self.styles.currentData()] = self.opacity.value() / 100
         self._workspace.set_view(
-            name=name,
-            style=style,
-            opacity=self._opacities[style],
-            eigenvector=self.eigenvector.value(),
+            name=self.views.currentData(), opacity=opacity, eigenvector=self.eigenvector.value()
         )
 
 
 def _choices(name: str, values: tuple[str, ...]) -> QComboBox:
     box = QComboBox()
     box.setAccessibleName(name)
+    box.setToolTip(tip(name))
     for value in values:
         box.addItem(value.capitalize(), value)
     return box

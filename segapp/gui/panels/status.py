@@ -1,61 +1,58 @@
 """The status bar, and the banner for messages."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
 from segapp.core.boxes import Shape
 from segapp.core.errors import SegappError
+from segapp.core.project import Project
+from segapp.gui.canvas.card import Card
 from segapp.gui.log import log_path
-from segapp.gui.widgets import button, label, row, sign_button
+from segapp.gui.widgets import button, holder, row, tip
 from segapp.workspace.runner import Runner
 from segapp.workspace.workspace import Workspace
 
+_MOST_VALUES = 4
 
-class Banner(QFrame):
+
+class Banner(Card):
     """Floats over the top of the image, so that nothing moves and no dialog blocks."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.text, self.is_error = label(wrap=True), False
-        self._lasts_until_result = False
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self._workspace, self.is_error = workspace, False
+        self._failed_in: Project | None = None
+        """An error lasts until there is a result of another project than this."""
+        self._was_writing = False
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = sign_button("✕", "Close this message")
-        close.clicked.connect(self.hide)
-        self.setLayout(row(self.text, close, margin=8))
         self._expiry = QTimer(self, singleShot=True)
         self._expiry.timeout.connect(self.hide)
-        self.hide()
         workspace.failed.connect(self.show_error)
         workspace.informed.connect(self.show_note)
         workspace.frame_changed.connect(self._hide_error)
         workspace.analysing.failed.connect(self._await_result)
         workspace.outcome_changed.connect(self._note_result)
+        workspace.writing.changed.connect(self._note_writing)
 
     def _hide_error(self) -> None:
         if self.is_error:
             self.hide()
 
     def _await_result(self, error: Exception) -> None:
-        self._lasts_until_result = True
+        self._failed_in = None
 
     def _note_result(self) -> None:
-        if self._lasts_until_result:
+        outcome, project = self._workspace.outcome, self._workspace.project
+        if outcome and outcome.request.project is project and project is not self._failed_in:
             self._hide_error()
 
-    def float_over(self, widget: QWidget) -> None:
-        self.setParent(widget)
-        widget.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._fit()
-        return False
-
-    def _fit(self) -> None:
-        if parent := self.parentWidget():
-            self.setGeometry(0, 0, parent.width(), self.heightForWidth(parent.width()))
+    def _note_writing(self) -> None:
+        """The user tries again, and will be told if that fails too."""
+        writing = self._workspace.writing
+        if writing.activity and not self._was_writing and self._failed_in:
+            self._hide_error()
+        self._was_writing = writing.busy
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, SegappError):
@@ -75,37 +72,59 @@ class Banner(QFrame):
         self._expiry.start(3000 + 50 * len(text))
 
     def _show(self, text: str, is_error: bool) -> None:
-        self.is_error, self._lasts_until_result = is_error, False
-        self.text.setText(text)
-        self.setStyleSheet(
-            f"* {{background: {'#b3261e' if is_error else '#1f5fbf'}; color: white}}"
-        )
-        self._fit()
-        self.show()
-        self.raise_()
+        self.is_error, self._failed_in = is_error, self._workspace.project
+        self.say(text, is_error)
+
+
+class _Elided(QLabel):
+    """Gives way to its neighbours, so that no text can widen the window."""
+
+    def __init__(self, faint: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        if faint:
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)  # elision counts fractions of a pixel
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._voxel: Shape | None = None
-        self.summary, self.pointer, self.activity = label(), label(faint=True), label()
-        self.pointer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary, self.activity = _Elided(), _Elided()
+        self.hint, self.pointer = _Elided(faint=True), _Elided(faint=True)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._progress = QProgressBar(textVisible=False)
-        self._progress.setFixedSize(110, 12)
+        self._progress.setFixedSize(110, 8)
         self.cancel = button("Cancel", self._cancel)
+        self.cancel.setStyleSheet("padding: 1px 10px; min-height: 0")
         self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
-        self.addWidget(self.summary)
-        self.addWidget(self.pointer, 1)
-        for widget in (self.activity, self._progress, self.cancel):
-            self.addPermanentWidget(widget)
+        line = row(
+            self.summary, self.hint, self.pointer, self.activity, self._progress, self.cancel
+        )
+        line.setContentsMargins(8, 0, 6, 0)
+        line.setSpacing(16)
+        line.setStretch(1, 1)
+        self.addPermanentWidget(holder(line), 1)
         # Quick jobs come and go unannounced, so that nothing flickers during a drag.
         self._patience = QTimer(self, singleShot=True, interval=300)
         self._patience.timeout.connect(self._show_activity)
         workspace.runner_changed.connect(self._note_activity)
         workspace.outcome_changed.connect(self._show_summary)
         self._show_activity()
+
+    def show_hint(self, text: str) -> None:
+        self.hint.setText(text)
 
     def show_pointer(self, voxel: Shape | None) -> None:
         self._voxel = voxel
@@ -114,11 +133,12 @@ class StatusBar(QStatusBar):
             self.pointer.clear()
             return
         z, y, x = voxel
-        text = f"    x {x}, y {y}" + (f", z {z}" if frame.volume.shape[0] > 1 else "")
+        text = f"x {x}, y {y}" + (f", z {z}" if frame.volume.shape[0] > 1 else "")
         if local := frame.local((y, x)):
-            text += " · value " + ", ".join(
-                f"{float(v):.6g}" for v in frame.volume.data[z][local][:8]
-            )
+            values = zip(frame.volume.data[z][local], self._workspace.displays, strict=True)
+            shown = [f"{float(value):.6g}" for value, display in values if display.visible]
+            shown[_MOST_VALUES:] = ["…"] if shown[_MOST_VALUES:] else []
+            text += f" · value {', '.join(shown)}" if shown else ""
             if outcome and outcome.request.frame is frame:
                 text += f" · label {outcome.label_at(z, local)}"
         self.pointer.setText(text)
@@ -126,6 +146,7 @@ class StatusBar(QStatusBar):
     def _show_summary(self) -> None:
         outcome = self._workspace.outcome
         self.summary.setText(outcome.summary if outcome else "")
+        self.summary.setToolTip(tip(self.summary.text()) if outcome else "")
         self.show_pointer(self._voxel if outcome else None)
 
     def _foremost(self) -> Runner | None:
