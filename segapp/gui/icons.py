@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
+    QColor,
     QCursor,
     QGuiApplication,
     QIcon,
@@ -24,6 +25,15 @@ _clones: list[QIconEngine] = []  # PySide would free one that Qt goes on using
 def icon(name: str, colour: str = "") -> QIcon:
     """In the theme's text colour, or its accent while checked, unless a colour is given."""
     return QIcon(_Engine(DRAWINGS[name], colour))
+
+
+@lru_cache(256)
+def dot(colour: tuple[int, int, int], is_filled: bool = True) -> QIcon:
+    """A filled one has a faint rim, so that a white one shows on white."""
+    paint = (
+        'fill="currentColor" stroke="grey" stroke-opacity=".5"' if is_filled else 'stroke-width="3"'
+    )
+    return QIcon(_Engine(f'<circle cx="12" cy="12" r="8.5" {paint}/>', QColor(*colour).name()))
 
 
 def cursor(name: str, density: float) -> QCursor:

@@ -4,37 +4,37 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from segapp.analysis.sampling import read_reduced
 from segapp.core.errors import SegappError
 from segapp.core.project import Entry, Project
 from segapp.core.source import Source
-from segapp.io.opening import open_source
-from segapp.render.display import Pixels, automatic_displays, composite
 from segapp.workspace.events import Event
 from segapp.workspace.outcome import counted
+from segapp.workspace.thumbnails import Thumbnails
 from segapp.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from segapp.batch.jobs import Report
 
-THUMBNAIL = 48
+Badge = Literal["failed", "approved", "corrected", "doubtful", "changed"]
 
 
 class Review:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._running = workspace.add_runner()
-        self._thumbnailing = workspace.add_runner(keep_all=True)
+        self.thumbnails = Thumbnails(workspace)
         self.changed: Event[[]] = Event()
         self.finished: Event[[Path, Project]] = Event()
         """A run has tabled some images: its folder, and the project as it was run."""
         self.folder: Path | None = None
         self._reports: dict[Source, tuple[object, Report]] = {}
         self._doubts: dict[Source, float] = {}
-        self._thumbnails: dict[Source, Pixels | None] = {}
-        self._scene_names: dict[Source, str] = {}
+        self._seen: dict[Source, tuple[object, int]] = {}
+        self.thumbnails.changed.connect(self.changed.emit)
+        self.finished.connect(self.thumbnails.take_run)
+        workspace.outcome_changed.connect(self._note_count)
         workspace.started.connect(self._forget)
 
     def order(self) -> list[int]:
@@ -64,45 +64,44 @@ class Review:
         """The image on show follows the settings again, and can be corrected."""
         self._workspace.commit_entry(replace(self._workspace.entry, approved=()))
 
+    def found(self, entry: Entry) -> str:
+        """The first layer's count, as it was last shown or run, unless that is out of date."""
+        project = self._workspace.project
+        state, layer = _state(project, entry), project.layers_on(entry)[0].spec
+        seen_in, count = self._seen.get(entry.source, (None, 0))
+        ran_in, report = self._reports.get(entry.source, (None, None))
+        if report and report.status != "failed" and ran_in == state:
+            return counted(report.count, layer)
+        return counted(count, layer) if seen_in == state else ""
+
+    def badges(self, entry: Entry) -> list[Badge]:
+        """The most telling first."""
+        project, is_approved = self._workspace.project, self.is_approved(entry)
+        state, report = self._reports.get(entry.source, (None, None))
+        status = report.status if report else None
+        is_current = state == _state(project, entry)
+        is_edited = any(layer.edits or layer.links for layer in project.layers_on(entry))
+        is_doubtful = status != "kept" and self._doubts.get(entry.source, 0) > 0.5
+        holds: dict[Badge, bool] = {
+            "failed": status == "failed",
+            "approved": is_approved,
+            "corrected": not is_approved and (is_edited or (status == "kept" and is_current)),
+            "doubtful": is_doubtful and is_current and not is_approved and status != "failed",
+            "changed": status not in (None, "failed") and not is_current,
+        }
+        return [badge for badge, is_so in holds.items() if is_so]
+
     def status(self, entry: Entry) -> str:
-        project, words, is_approved = self._workspace.project, [], self.is_approved(entry)
-        if entry.source in self._reports:
-            state, report = self._reports[entry.source]
-            if report.status == "failed":
-                words.append("failed")
-            elif state != _state(project, entry):
-                words.append("changed since the run")
-            else:
-                words.append(counted(report.count, project.layers[0].settings.mode))
-                if report.status == "kept":
-                    words.append("as corrected earlier")
-                elif self._doubts.get(entry.source, 0) > 0.5 and not is_approved:
-                    words.append("doubtful")
-        if is_approved:
-            words.append("approved")
-        elif any(layer.edits or layer.links for layer in project.layers_on(entry)):
-            words.append("corrected")
-        return ", ".join(words) or "not run"
+        badges = ["changed since the run" if x == "changed" else x for x in self.badges(entry)]
+        return ", ".join(filter(None, [self.found(entry), *badges])) or "not run"
 
     def message(self, entry: Entry) -> str:
         return self._reports[entry.source][1].message if entry.source in self._reports else ""
 
     def title(self, source: Source) -> str:
         """A scene's name is known once its thumbnail has been read."""
-        scene = self._scene_names.get(source) or (f"#{source.scene}" if source.scene else "")
+        scene = self.thumbnails.of(source).scene or (f"#{source.scene}" if source.scene else "")
         return f"{source.name} · {scene}" if scene else source.name
-
-    def thumbnail(self, source: Source) -> Pixels | None:
-        """None until it has been read, which begins with the first request."""
-
-        def keep(glimpse: tuple[Pixels | None, str]) -> None:
-            self._thumbnails[source], self._scene_names[source] = glimpse
-            self.changed.emit()
-
-        if source not in self._thumbnails:
-            self._thumbnails[source] = None
-            self._thumbnailing.submit("", partial(_glimpse, source), keep)
-        return self._thumbnails[source]
 
     def run_all(self, folder: Path, remark: Callable[[], str] = str) -> None:
         """`remark` ends the message that says where the results are."""
@@ -160,10 +159,18 @@ class Review:
         self._reports[entry.source] = _state(project, entry), report
         self.changed.emit()
 
+    def _note_count(self) -> None:
+        """Only where the window has counted the whole image."""
+        if outcome := self._workspace.outcome:
+            request, frame = outcome.request, outcome.request.frame
+            count = outcome.counts.get(request.project.layers[0].name)
+            if count is not None and not frame.is_part and frame.image.sizes["T"] == 1:
+                self._seen[frame.source] = _state(request.project, request.entry), count
+                self.changed.emit()
+
     def _forget(self) -> None:
         self._running.cancel()
-        self._thumbnailing.cancel()
-        self._reports, self._doubts, self._thumbnails, self._scene_names = {}, {}, {}, {}
+        self._reports, self._doubts, self._seen = {}, {}, {}
         self.folder = None
         self.changed.emit()
 
@@ -180,15 +187,3 @@ def _state(project: Project, entry: Entry) -> object:
         )
         for layer in project.layers_on(entry)
     ]
-
-
-def _glimpse(source: Source) -> tuple[Pixels | None, str]:
-    """A thumbnail, and the name of the scene if the file has several."""
-    try:
-        image = open_source(source)
-        whole = range(image.sizes["Y"]), range(image.sizes["X"])
-        plane = read_reduced(image, 0, image.sizes["Z"] // 2, *whole, 2 * THUMBNAIL)
-    except SegappError:
-        return None, ""  # opening or running it will say what is wrong
-    scene = image.scene_names[image.scene] if image.n_scenes > 1 else ""
-    return composite(plane, automatic_displays(image, plane)), scene

@@ -1,9 +1,9 @@
 """The button that plays a film."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QToolButton
 
+from segapp.gui.icons import icon
 from segapp.gui.widgets import tip
 from segapp.workspace.workspace import Workspace
 
@@ -65,21 +65,5 @@ class Player(QToolButton):
         ):
             self.stop()
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._draw_icon()
-        super().changeEvent(event)
-
     def _draw_icon(self) -> None:
-        """Fonts differ in whether they have these signs, and the style's do not follow a theme."""
-        pixmap = QPixmap(32, 32)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(self.palette().buttonText())
-            if self.isChecked():
-                painter.drawRects([QRectF(6, 4, 8, 24), QRectF(18, 4, 8, 24)])
-            else:
-                painter.drawPolygon([QPointF(7, 4), QPointF(28, 16), QPointF(7, 28)])
-        self.setIcon(QIcon(pixmap))
+        self.setIcon(icon("pause" if self.isChecked() else "run"))

@@ -12,6 +12,8 @@ from segapp.core.section import Section
 from segapp.gui.canvas import player
 from segapp.gui.canvas.board import Board
 from segapp.gui.canvas.canvas import Canvas
+from segapp.gui.canvas.chips import Chips
+from segapp.gui.canvas.empty_notice import EmptyNotice
 from segapp.gui.canvas.sliders import AxisSlider, frame_caption, plane_caption
 from segapp.gui.canvas.turning_view import TurningView
 from segapp.gui.commands.command import Command, Items
@@ -32,6 +34,8 @@ class Viewer(QWidget):
         self._workspace, self.canvas, self.turning = workspace, Canvas(), TurningView()
         self._sections, self._picking = Sections(workspace), Picking(workspace)
         self._board, self.player = Board(self.canvas, self.turning), player.Player(workspace)
+        self.chips, self.notice = Chips(self.canvas, self, workspace), EmptyNotice(workspace)
+        self.notice.float_over(self.canvas)
         self._outcome: Outcome | None = None
         self._t = 0
         self.z = AxisSlider("Z", self._go_to_plane)

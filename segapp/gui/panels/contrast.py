@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from segapp.gui.widgets import tip
+from segapp.render.display import ChannelDisplay
 from segapp.workspace.frame import Histogram
 
 _MARGIN = 4
@@ -27,9 +28,11 @@ class ContrastBar(QWidget):
         )
         self._histogram = Histogram(np.zeros(1), 0, 1)
         self._limits, self._held = [0.0, 1.0], 0
+        self._colour = QColor()
 
-    def show_channel(self, histogram: Histogram, low: float, high: float) -> None:
-        self._histogram, self._limits = histogram, [low, high]
+    def show_channel(self, histogram: Histogram, display: ChannelDisplay) -> None:
+        self._histogram, self._limits = histogram, [display.low, display.high]
+        self._colour = QColor(*(40 + 0.6 * np.array(display.colour)).astype(int).tolist())
         self.update()
 
     def _x_of(self, value: float) -> float:
@@ -52,8 +55,9 @@ class ContrastBar(QWidget):
         points = [(xs[0], self.height()), *zip(xs, ys, strict=True), (xs[-1], self.height())]
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(128, 132, 140))
+            painter.setBrush(self._colour)
             painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in points]))
             painter.setPen(QPen(self.palette().highlight(), 3 if self.hasFocus() else 2))
             for value in self._limits:

@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QPixmap
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QListView, QWidget
 
 from segapp.batch.arranging import some_of
-from segapp.gui.commands.command import Actions, button_for
-from segapp.gui.widgets import as_image, column, row, tip
-from segapp.workspace.review import THUMBNAIL, Review
+from segapp.gui.commands.command import Actions
+from segapp.gui.icons import icon
+from segapp.gui.panels.image_row import Index, Row, RowPainter
+from segapp.gui.widgets import button, column, row, tip
+from segapp.workspace.review import Review
 from segapp.workspace.workspace import Workspace
 
-Index = QModelIndex | QPersistentModelIndex
 _ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
 
 
@@ -30,21 +31,15 @@ class _Model(QAbstractListModel):
         if self.order[index.row()] >= len(entries):
             return None
         entry = entries[self.order[index.row()]]
-        source = entry.source
+        source, review = entry.source, self._review
         if role == _ROLE.DisplayRole:
-            return f"{self._review.title(source)}\n{self._review.status(entry)}"
+            return f"{review.title(source)}\n{review.status(entry)}"
         if role == _ROLE.ToolTipRole:
-            return tip(f"{some_of(source.paths)}\n{self._review.message(entry)}".strip())
-        if role == _ROLE.DecorationRole:
-            pixmap, pixels = QPixmap(THUMBNAIL, THUMBNAIL), self._review.thumbnail(source)
-            pixmap.fill(Qt.GlobalColor.darkGray)
-            if pixels is None:
-                return pixmap
-            fill = Qt.AspectRatioMode.KeepAspectRatioByExpanding
-            smooth = Qt.TransformationMode.SmoothTransformation
-            return QPixmap.fromImage(
-                as_image(pixels).scaled(pixmap.size(), fill, smooth).copy(pixmap.rect())
-            )
+            lines = some_of(source.paths), review.status(entry), review.message(entry)
+            return tip("\n".join(lines).strip())
+        if role == _ROLE.UserRole:
+            thumbnail = review.thumbnails.of(source)
+            return Row(review.title(source), review.found(entry), review.badges(entry), thumbnail)
         return None
 
 
@@ -54,22 +49,33 @@ class ImageList(QWidget):
         self._workspace, self._review, self._model = workspace, review, _Model(workspace, review)
         self.view = QListView(uniformItemSizes=True)
         self.view.setAccessibleName("Images")
-        self.view.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
-        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.setFrameShape(QListView.Shape.NoFrame)
+        self.view.setItemDelegate(RowPainter(self.view))
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.setModel(self._model)
-        self.run = button_for(actions.named("Run all images"), "Run all…")
-        self.approve = button_for(actions.named("Approve image"), "Approve")
-        self.reopen = button_for(actions.named("Reopen image"), "Reopen")
-        self.arrange = button_for(actions.named("Arrange images"), "Arrange…")
-        buttons = row(self.run, None, self.approve, self.reopen, margin=4)
-        self.setLayout(column(row(self.arrange, None, margin=4), self.view, buttons))
+        self._actions = actions
+        self.approve = button("Approve", lambda: self._next_step().trigger())
+        self.setLayout(column(self.view, row(self.approve, margin=6)))
+        self.setMinimumWidth(170)
         self.view.selectionModel().currentChanged.connect(self._go)
         self._is_updating = False
         self._selected_for: object = None
         workspace.project_changed.connect(self._show)
         review.changed.connect(self._show)
         self.hide()
+
+    def sizeHint(self) -> QSize:
+        return QSize(190, super().sizeHint().height())
+
+    def _next_step(self) -> QAction:
+        is_approved = self._review.is_approved(self._workspace.entry)
+        return self._actions.named("Reopen image" if is_approved else "Approve image")
+
+    def _show_button(self) -> None:
+        is_approved = self._review.is_approved(self._workspace.entry)
+        self.approve.setText("Reopen" if is_approved else "Approve")
+        self.approve.setIcon(icon("reset" if is_approved else "approve"))
+        self.approve.setToolTip(self._next_step().toolTip())
 
     def _go(self, current: QModelIndex) -> None:
         if current.isValid() and not self._is_updating:
@@ -78,6 +84,8 @@ class ImageList(QWidget):
     def _show(self) -> None:
         order = self._review.order()
         self.setVisible(len(order) > 1)
+        if len(order) > 1:
+            self._show_button()
         self._is_updating = True
         if is_reordered := order != self._model.order:
             self._model.beginResetModel()

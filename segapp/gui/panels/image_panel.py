@@ -1,27 +1,20 @@
-"""How the file is read (scene, axes, pixel size), and how its channels are named and shown."""
+"""How the file is read (scene, axes, pixel size), and how its channels are named."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
-    QColorDialog,
     QComboBox,
     QFormLayout,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QWidget,
 )
 
 from segapp.core.errors import SegappError
 from segapp.gui.commands.arranging import HELP
 from segapp.gui.commands.dialogs import Dialogs
-from segapp.gui.panels.contrast import ContrastBar
-from segapp.gui.widgets import button, column, label, row, swatch, tip
+from segapp.gui.widgets import button, column, label, tip
 from segapp.io.arrays import as_frame_interval, as_pixel_size, as_z_step
 from segapp.workspace.calibration import Agrees, Along, Calibration
 from segapp.workspace.channel_names import ChannelNames
@@ -80,19 +73,12 @@ class ImagePanel(QWidget):
         self._form.addRow("Frame interval (s)", self.interval)
         self._form.addRow("Channel names", self.names)
         self._form.addRow("Files", self.arrange)
-        self.channels, self.contrast = QListWidget(), ContrastBar()
-        self.channels.setAccessibleName("Displayed channels")
-        buttons = row(button("Colour…", self._choose_colour), button("Auto contrast", self._reset))
-        display = label("Display", bold=True), self.channels, self.contrast, buttons
-        self.setLayout(column(self._summary, self._form, self._notes, *display, None, margin=8))
+        self.setLayout(column(self._summary, self._form, self._notes, None, margin=8))
 
         self.scenes.activated.connect(workspace.go_to_scene)
         self.stacks.activated.connect(lambda: workspace.reread(stack=self.stacks.currentData()))
         self.levels.activated.connect(lambda level: workspace.reread(level=level))
         self.axes.editingFinished.connect(self._read_axes)
-        self.channels.currentRowChanged.connect(self._show_contrast)
-        self.channels.itemChanged.connect(self._read_item)
-        self.contrast.edited.connect(self._set_contrast)
         workspace.frame_changed.connect(self._show)
 
     def _show(self) -> None:
@@ -139,25 +125,6 @@ class ImagePanel(QWidget):
         self.names.setPlaceholderText(", ".join(image.own_channel_names))
         if not self.names.isModified():
             self.names.setText(", ".join(source.channel_names))
-        current = min(max(self.channels.currentRow(), 0), image.sizes["C"] - 1)
-        with QSignalBlocker(self.channels):
-            self.channels.clear()
-            for name, display in zip(image.channel_names, self._workspace.displays, strict=True):
-                item = QListWidgetItem(swatch(display.colour), name, self.channels)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setToolTip(tip("Double-click to name this channel in all images."))
-                item.setCheckState(
-                    Qt.CheckState.Checked if display.visible else Qt.CheckState.Unchecked
-                )
-            self.channels.setCurrentRow(current)
-        self.channels.setFixedHeight(self.channels.sizeHintForRow(0) * min(image.sizes["C"], 8) + 6)
-        self._show_contrast()
-
-    def _show_contrast(self) -> None:
-        if frame := self._workspace.frame:
-            channel = self.channels.currentRow()
-            display = self._workspace.displays[channel]
-            self.contrast.show_channel(frame.histograms[channel], display.low, display.high)
 
     def _read_axes(self) -> None:
         if self.axes.isModified():
@@ -209,45 +176,12 @@ class ImagePanel(QWidget):
 
         use(number, agrees)
 
-    def _change(self, channels: list[int], **changes: Any) -> None:
-        displays = enumerate(self._workspace.displays)
-        self._workspace.set_displays(
-            tuple(replace(d, **changes) if c in channels else d for c, d in displays)
-        )
-        self._show_contrast()
-
     def _read_names(self) -> None:
         if self.names.isModified():
             self.names.setModified(False)
-            self._rename(partial(self._naming.set_all, self.names.text()))
-
-    def _read_item(self, item: QListWidgetItem) -> None:
-        channel, frame = self.channels.row(item), self._workspace.frame
-        if frame and item.text() != frame.image.channel_names[channel]:
-            self._rename(partial(self._naming.set_one, channel, item.text()))
-        else:
-            self._change([channel], visible=item.checkState() == Qt.CheckState.Checked)
-
-    def _rename(self, change: Callable[[], None]) -> None:
-        try:
-            change()
-        except SegappError as error:
-            self._workspace.failed.emit(error)
-        if not self._workspace.loading.busy:
-            self._workspace.post(self._show)  # the list may be in the middle of an edit
-
-    def _set_contrast(self, low: float, high: float) -> None:
-        is_rgb = self._workspace.frame and self._workspace.frame.image.is_rgb
-        self._change([0, 1, 2] if is_rgb else [self.channels.currentRow()], low=low, high=high)
-
-    def _reset(self) -> None:
-        if frame := self._workspace.frame:
-            automatic = frame.displays[self.channels.currentRow()]
-            self._set_contrast(automatic.low, automatic.high)
-
-    def _choose_colour(self) -> None:
-        channel = self.channels.currentRow()
-        colour = QColorDialog.getColor(QColor(*self._workspace.displays[channel].colour), self)
-        if colour.isValid():
-            self._change([channel], colour=(colour.red(), colour.green(), colour.blue()))
-            self._show()
+            try:
+                self._naming.set_all(self.names.text())
+            except SegappError as error:
+                self._workspace.failed.emit(error)
+            if not self._workspace.loading.busy:
+                self._show()
