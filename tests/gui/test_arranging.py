@@ -64,7 +64,7 @@ def test_work_is_kept_or_asked_about(user, plate):
     user.drag(CENTRES[0], modifiers=CTRL)
 
     def arrange(pattern):
-        user.press(user.window.image_list.arrange)
+        user.menu("Arrange images")
         dialog_of(user).pattern.setEditText(pattern)
         user.wait()
         user.press(ok(dialog_of(user)))
@@ -84,7 +84,7 @@ def test_a_film_is_offered_and_never_assumed(user, tmp_path):
     for t in range(3):
         written(tmp_path / f"t00{t}.tif", GREY)
     user.menu("Open folder", tmp_path)
-    user.press(user.window.image_list.arrange)
+    user.menu("Arrange images")
     dialog = dialog_of(user)
     assert len(previewed(dialog)) == 3
     user.choose(dialog.pattern, "t{t}")
@@ -103,9 +103,12 @@ def test_layers_and_gates_follow_a_renamed_channel(user, tmp_path):
     user.menu("Open", tmp_path / "r.toml")
     panel, workspace = user.window.image_panel, user.workspace
     user.window.panels.setCurrentIndex(1)
-    panel.contrast.edited.emit(5, 77)
+    popup = user.window.viewer.chips.popup
+    popup.contrast.edited.emit(5, 77)
     user.type_in(panel.names, "GFP, DNA")
-    panel.channels.item(1).setText("Ki67")
+    popup.open_above(user.canvas, 1)
+    user.type_in(popup.name, "Ki67")
+    popup.hide()
     user.wait()
     assert (workspace.settings.channels, workspace.layer.gates[0].column) == (("GFP",), "Ki67_mean")
     assert (user.error, user.labels.max(), workspace.displays[0].high) == ("", 5, 77)

@@ -126,15 +126,16 @@ def test_a_folder_is_run_reviewed_corrected_and_run_again(user, tmp_path):
     review, workspace = user.window.review, user.workspace
     user.key("d")
     assert workspace.index == 1
-    user.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
-    user.press(user.window.image_list.run)
+    user.menu("Run all images", tmp_path / "out")
     assert review.order()[0] == 2
-    assert review.thumbnail(workspace.entry.source) is not None
+    user.window.image_list.grab()
+    user.wait()
+    assert all(review.thumbnails.of(x.source).mask.any() for x in workspace.project.entries)
     user.drag(CENTRES[0], modifiers=Qt.KeyboardModifier.ControlModifier)
-    assert review.status(workspace.entry) == "changed since the run, corrected"
+    assert review.status(workspace.entry) == "4 objects, corrected, changed since the run"
     user.press(user.window.image_list.approve)
     workspace.change(detection=0.5)
-    user.press(user.window.image_list.run)
+    user.menu("Run all images", tmp_path / "out")
     table = [(row["count"], row["approved"]) for row in rows(tmp_path / "out/images.csv")]
     assert table == [("5", "FALSE"), ("4", "TRUE"), ("1", "FALSE"), ("5", "FALSE")]
 

@@ -150,8 +150,12 @@ def test_scenes_planes_channels_and_calibration(user, tmp_path):
     assert (workspace.frame.t, workspace.z, user.labels.shape) == (1, 2, (3, *grey.shape))
 
     result, picture = workspace.outcome.result, workspace.pictures[0][1]
-    panel.channels.item(1).setCheckState(Qt.CheckState.Unchecked)
-    user.qtbot.mouseClick(panel.contrast, LEFT, pos=QPoint(panel.contrast.width() // 3, 30))
+    chips = user.window.viewer.chips
+    user.press(chips.chips[1])
+    user.press(chips.adjust)
+    user.qtbot.mouseClick(chips.popup.contrast, LEFT, pos=QPoint(90, 30))
+    chips.popup.hide()
+    assert [display.visible for display in workspace.displays] == [True, False]
     user.wait()
     assert workspace.displays[0].low > workspace.frame.displays[0].low
     assert not np.array_equal(workspace.pictures[0][1], picture)

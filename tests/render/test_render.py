@@ -8,6 +8,8 @@ from segapp.engine.pixels.runs import encode
 from segapp.engine.superpixels.borders import find_borders
 from segapp.render.colouring import colour_labels
 from segapp.render.display import ChannelDisplay, channels_of, composite
+from segapp.render.overlays import LabelOverlay, Rings
+from segapp.render.palette import LIKENESS
 from segapp.render.scale_bar import scale_bar
 
 
@@ -20,6 +22,21 @@ def test_neighbours_differ_and_colours_outlive_renumbering(seed):
     shuffled = runs.relabelled(np.append(0, 1 + rng.permutation(runs.labels.max())))
     second = colour_labels(shuffled, shuffled.paint(), first)
     assert np.array_equal(first.choices[first.labels], second.choices[second.labels])
+
+
+def test_near_objects_differ_though_they_come_from_one_region():
+    whole, dots = np.ones((1, 100, 100), np.int32), np.zeros((1, 100, 100), np.int32)
+    dots[0, 5::10, 5::10] = np.arange(1, 101).reshape(10, 10)
+    colouring = colour_labels(encode(dots), dots, colour_labels(encode(whole), whole, None))
+    grid = colouring.choices[1:].reshape(10, 10)
+    assert max(LIKENESS[x[1:], x[:-1]].max() for x in (grid, grid.T)) < 0.5
+
+
+def test_a_spot_between_the_screen_s_pixels_is_seen():
+    labels, colour = np.zeros((1000, 1000), np.int32), np.array([0, 0xFFFFFFFF], np.uint32)
+    labels[503, 503], grid = 1, np.arange(0.5, 1000, 10)
+    rings = Rings(np.array([[503.5, 503.5]]), colour[1:], diameter=1)
+    assert LabelOverlay(labels, colour, colour, rings=rings).draw(grid, grid)[45:56, 45:56].any()
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])

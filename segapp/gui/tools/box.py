@@ -12,7 +12,7 @@ from segapp.core.edits import Delete
 from segapp.core.settings import TRAITS, Mode
 from segapp.gui.canvas.canvas import Canvas
 from segapp.gui.commands.command import Actions, Command, Items
-from segapp.gui.icons import cursor, icon
+from segapp.gui.icons import cursor
 from segapp.gui.tools import linking, marking, objects, painting
 from segapp.gui.tools.path import PathTool
 from segapp.gui.widgets import tip
@@ -174,7 +174,6 @@ class ToolBox(QToolBar):
             Command("Larger brush", partial(self.scale_brush, 1.33), "]"),
         ]
         for tool, command in self._commands.items():
-            actions.of(command).setIcon(icon(tool.icon))
             actions.of(command).setToolTip(tip(f"{tool.name} ({command.key_text})\n{tool.help}"))
         self._rules = [self.addSeparator() for _ in _GROUPS[1:]]
         self._sizing = self.addWidget(self.size_box)  # last, so that no tool moves when it comes
