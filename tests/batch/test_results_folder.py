@@ -289,6 +289,7 @@ def test_what_is_skipped_or_idle_is_said(tmp_path, capsys):
     assert said.out.count("looks black") == 1
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a path over 260 characters needs a system setting")
 @pytest.mark.parametrize("stem", ["n" * 240, "n" * 247, "細" * 82])
 def test_a_long_name_and_many_channels(tmp_path, stem):
     tifffile.imwrite(f"{stem}.ome.tif", np.array([discs()[0]] * 150), metadata={"axes": "CYX"})
