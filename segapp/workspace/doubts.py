@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segapp.core.arrays import Shape
+from segapp.core.boxes import Shape
 from segapp.core.edits import Voxel
 from segapp.workspace.events import Event
 from segapp.workspace.outcome import Outcome
