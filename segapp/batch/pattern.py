@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from segapp.batch.wells import WELL, as_well
 from segapp.core.errors import SettingsError
@@ -59,7 +60,7 @@ class Pattern:
         self.text = text
         if len(text) > LONGEST:
             raise SettingsError(f"A pattern has at most {LONGEST} characters, not {len(text):,}.")
-        plain = without_suffix(text.strip().replace("\\", "/")).strip("/")
+        plain = without_suffix(normalize("NFC", text).strip().replace("\\", "/")).strip("/")
         parts = _FIELD.split(plain)
         fixed, fields = [_lower(part) for part in parts[::2]], list(map(self._field, parts[1::2]))
         self._start, self._depth = fixed[0], plain.count("/") + 1
@@ -75,7 +76,7 @@ class Pattern:
 
     def match(self, path: Path) -> Match | None:
         *folders, name = path.parts[-self._depth :]
-        text = "/".join([*folders, bare_name(name)])
+        text = normalize("NFC", "/".join([*folders, bare_name(name)]))  # macOS stores ü as u and ¨
         lower, spans = _lower(text), {}
         dead_ends: set[Span] = set()  # so that no name takes long, however often it repeats itself
 

@@ -122,3 +122,9 @@ def test_a_name_that_repeats_itself_does_not_hang():
     start = time.process_time()
     assert Pattern("*a" * 15 + "*b").match(Path("a" * 250 + ".tif")) is None
     assert time.process_time() - start < 2
+
+
+def test_a_typed_accent_matches_one_that_macos_has_taken_apart():
+    path = TOP / "Mu\u0308ller_ko\u0308rper_A1.tif"
+    found = Pattern("Müller_{part}_{well}").conditions_of(path)
+    assert found["part"] == "körper"
