@@ -96,6 +96,7 @@ class Window(QMainWindow):
         workspace.project_changed.connect(self._show_title)
         self.files.document.changed.connect(self._show_title)
         self.viewer.canvas.pointed.connect(self.status.show_pointer)
+        self.tools.hinted.connect(self.status.show_hint)
         workspace.frame_changed.connect(self._show_frame)
         self.assays.begun.connect(self._show_assay)
         self.doubts.pointed_out.connect(self.viewer.canvas.sought.emit)

@@ -15,7 +15,7 @@ from segapp.render.display import Pixels, pack
 from segapp.render.eigenvectors import robustly_scaled, telling_vectors
 from segapp.render.overlays import LabelOverlay, LineOverlay, Overlay
 from segapp.render.palette import ramp
-from segapp.render.views import View, _mean_colours, _table
+from segapp.render.views import View, colour_table, mean_colours
 
 if TYPE_CHECKING:
     from segapp.engine.pipeline import Pipeline
@@ -78,6 +78,6 @@ def _of_each_clump(graph: Graph, areas: Floats, number: int) -> Floats:
 
 
 def _mosaic(count: int, superpixels: Ints, picture: Pixels) -> LabelOverlay:
-    means = _mean_colours(superpixels, count, picture)
-    edges = _table(np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45), 1)
-    return LabelOverlay(superpixels, _table(means, 1), edges, repaint=partial(_mosaic, count))
+    means = mean_colours(superpixels, count, picture)
+    edges = colour_table(np.where(means.mean(1, keepdims=True) > 60, 0.7 * means, means + 45), 1)
+    return LabelOverlay(superpixels, colour_table(means, 1), edges, repaint=partial(_mosaic, count))

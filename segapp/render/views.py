@@ -36,8 +36,8 @@ class View:
     style: Style | None = None
     """Until the user chooses one, the window suits it to the image, and figures are filled."""
     opacity: float = 0.3
-    eigenvector: int = 2
-    """Counted from 1, as in the plot of the spectrum."""
+    eigenvector: int = 0
+    """Counted from 1, as in the plot of the spectrum; 0 chooses one that shows something."""
     colour_by: str | None = None
     """A column of the measurements."""
     show_strokes: bool = False
@@ -53,12 +53,14 @@ def segment_overlay(
 ) -> LabelOverlay:
     """One plane of labels in the view's style. `colours` has a row for each label and for 0."""
     if view.style == "mean colour":
-        means = _table(_mean_colours(labels, len(colours), picture), view.opacity)
+        means = colour_table(mean_colours(labels, len(colours), picture), view.opacity)
         return LabelOverlay(
             labels, means, repaint=lambda other, seen: segment_overlay(other, colours, seen, view)
         )
     fill = 0 if view.style == "outline" else view.opacity
-    return LabelOverlay(labels, _table(colours, fill), _table(colours, min(1, 3 * view.opacity)))
+    return LabelOverlay(
+        labels, colour_table(colours, fill), colour_table(colours, min(1, 3 * view.opacity))
+    )
 
 
 def with_rim(overlay: LabelOverlay, is_bright: bool) -> LabelOverlay:
@@ -88,7 +90,7 @@ def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:
 def outline_overlay(labels: Ints | PatchedPlane, colour: Colour) -> LabelOverlay:
     """All labels alike."""
     colours = np.array([colour, colour])
-    return LabelOverlay(labels, _table(colours, 0), _table(colours, 0.9))
+    return LabelOverlay(labels, colour_table(colours, 0), colour_table(colours, 0.9))
 
 
 def highlight_overlay(labels: Ints, chosen: Sequence[int]) -> LabelOverlay:
@@ -105,14 +107,14 @@ def preview_overlay(edit: Edit, z: int, origin: tuple[int, int]) -> Overlay:
     """
     block = np.pad(edit.pins.unpack() - UNTOUCHED, 1)  # so that outlines close
     colours = np.array([(0, 0, 0), (255, 60, 60), *[(255, 255, 255)] * max(edit.pins.largest, 0)])
-    overlay = LabelOverlay(block[0], _table(colours, 0.25), _table(colours, 1), block)
+    overlay = LabelOverlay(block[0], colour_table(colours, 0.25), colour_table(colours, 1), block)
     corner = np.subtract(edit.corner, (1, origin[0] + 1, origin[1] + 1))
     return BlockOverlay(overlay, tuple(corner.tolist()), Section(0, z))
 
 
 def stroke_overlay(strokes: PatchedPlane, colours: Array) -> LabelOverlay:
-    edges = _table(np.full_like(colours, 255), 1)
-    return LabelOverlay(strokes, _table(colours, 0.9), edges, strokes.labels)
+    edges = colour_table(np.full_like(colours, 255), 1)
+    return LabelOverlay(strokes, colour_table(colours, 0.9), edges, strokes.labels)
 
 
 def doubt_overlay(labels: Ints, doubts: Floats, outlined: bool = False) -> LabelOverlay:
@@ -120,7 +122,7 @@ def doubt_overlay(labels: Ints, doubts: Floats, outlined: bool = False) -> Label
     levels = np.nan_to_num(np.append(0, doubts)).clip(0, 1)
     fills = pack(np.broadcast_to(ERROR_COLOURS["missed"], (len(levels), 3)), 220 * levels)
     return LabelOverlay(
-        labels, fills, _table(np.full((len(levels), 3), 200), 0.5) if outlined else None
+        labels, fills, colour_table(np.full((len(levels), 3), 200), 0.5) if outlined else None
     )
 
 
@@ -133,18 +135,18 @@ def error_overlays(truth: Ints, labels: Ints, z: int, errors: dict[str, Ints]) -
         )
         for kind in kinds:
             fills[errors[kind]] = pack(np.array(ERROR_COLOURS[kind]), 170)
-        edges = _table(np.full((len(fills), 3), 255), 0.6) if stack is labels else None
+        edges = colour_table(np.full((len(fills), 3), 255), 0.6) if stack is labels else None
         overlays.append(LabelOverlay(stack[z], fills, edges, stack))
     return overlays
 
 
-def _table(colours: Array, opacity: float) -> Pixels:
+def colour_table(colours: Array, opacity: float) -> Pixels:
     table = pack(colours, round(255 * opacity))
     table[0] = 0
     return table
 
 
-def _mean_colours(labels: Ints | PatchedPlane, count: int, picture: Pixels) -> Array:
+def mean_colours(labels: Ints | PatchedPlane, count: int, picture: Pixels) -> Array:
     step = max(1, int((picture.size / max(40 * count, 100_000)) ** 0.5))
     rows, columns = (np.arange(0, side, step) for side in picture.shape)
     ids = sample_plane(labels, rows, columns).ravel()

@@ -24,7 +24,7 @@ class ViewBar(QWidget):
         self.opacity.setToolTip(tip("Opacity of the overlay"))
         self.opacity.setAccessibleName("Opacity")
         self.opacity.setValue(round(100 * View.opacity))
-        self.eigenvector = QSpinBox(minimum=1, maximum=500, value=View.eigenvector)
+        self.eigenvector = QSpinBox(maximum=500, specialValueText="auto")
         self.eigenvector.setToolTip(tip("Which eigenvector is painted; 2 is the Fiedler vector"))
         self.setLayout(row(self.views, self.styles, self.opacity, self.eigenvector, margin=2))
         self.eigenvector.hide()
@@ -53,6 +53,8 @@ class ViewBar(QWidget):
             return
         with QSignalBlocker(self.views):
             self.views.setCurrentIndex(self.views.findData(name))
+        with QSignalBlocker(self.eigenvector):
+            self.eigenvector.setValue(workspace.view.eigenvector)
         if request := workspace.request():
             with QSignalBlocker(self.styles):
                 self.styles.setCurrentIndex(self.styles.findData(request.style))

@@ -153,7 +153,7 @@ class LayerList(QWidget):
         outcome = self._workspace.outcome
         if outcome is None or name not in outcome.counts:
             return ""
-        return counted(outcome.counts[name], outcome.request.project.layer(name).settings.mode)
+        return counted(outcome.counts[name], outcome.request.project.layer(name))
 
 
 def _additions(workspace: Workspace, class_id: Callable[[], int]) -> list[Command]:
