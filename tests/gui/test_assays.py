@@ -144,7 +144,7 @@ def test_dragging_the_line_makes_a_gate_that_colours_the_objects_in_one_step(nuc
     (gate,) = user.workspace.layer.gates
     assert gate.above == pytest.approx(np.median(values), rel=0.02)
     assert len(user.workspace.history.past) == steps + 1
-    user.workspace.set_view(opacity=1)
+    user.workspace.set_view(style="fill", opacity=1)
     user.wait()
     for row, colour in (values.argmin(), GATE_COLOURS[0]), (values.argmax(), GATE_COLOURS[1]):
         assert user.colour_at(*centre(user, row)) == pytest.approx(colour, abs=2)
