@@ -15,9 +15,11 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from segapp.engine.kernel_cache import compile_ahead
     from segapp.gui.system import check_system
 
     check_system()
+    compile_ahead()
     from segapp.gui.app import run
 
     return run(arguments.paths, arguments.sample, arguments.settings)

@@ -12,12 +12,18 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from platformdirs import user_cache_path
+
+from segapp.engine.kernel_cache import kernel_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
 _setting_folder = threading.Lock()
 
 
@@ -42,7 +48,7 @@ def kernel(function: F) -> F:
     compiled = numba.njit(**_OPTIONS)(function)
     with _setting_folder:  # two threads may be importing kernels
         chosen = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = chosen or str(user_cache_path("segapp") / "kernels")
+        numba.config.CACHE_DIR = chosen or str(kernel_folder())
         try:
             with suppress(RuntimeError):  # no folder is writable
                 compiled._cache = _MendingCache(function)
@@ -53,4 +59,4 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """Mark a function that only the kernels of the same file call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -1,9 +1,5 @@
 """Load, or on the very first launch compile, the kernels before they are waited for."""
 
-import multiprocessing
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 
 from segapp.core.boxes import whole_box
@@ -54,24 +50,3 @@ def warm_up(preset_model: Model) -> None:
     run(Settings(mode="classes", n_clusters=2))
     examples = np.eye(2, dtype=np.float32)
     vote(grow_forest(examples, np.arange(2), 0), examples)
-
-
-def compile_ahead() -> None:
-    """Have another process compile the kernels that are needed last, and take longest.
-
-    Numba compiles one function at a time per process. The result arrives through its cache.
-    """
-    from segapp.engine.spectral import lanczos
-
-    kernel: Any = lanczos.bisect
-    folder = kernel.stats.cache_path
-    if folder and not any(Path(folder).glob("lanczos.bisect-*")):
-        multiprocessing.get_context("spawn").Process(target=_cut_a_graph, daemon=True).start()
-
-
-def _cut_a_graph() -> None:
-    from segapp.engine.graph.topology import connect
-    from segapp.engine.graph.weights import Graph
-    from segapp.engine.spectral.ncut import grow_tree
-
-    grow_tree(Graph(connect(2, np.array([[0, 1]], np.int32)), np.ones(1)), "normalized").cut(1)

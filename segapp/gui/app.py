@@ -2,10 +2,8 @@
 
 import gc
 import sys
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 
 from segapp.gui.application import Application
@@ -14,7 +12,6 @@ from segapp.gui.system import explaining_failure
 from segapp.gui.theme import apply_theme, saved_theme
 from segapp.gui.window import Window
 from segapp.io.samples import sample_images
-from segapp.workspace.warm_up import compile_ahead
 
 
 def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
@@ -35,8 +32,6 @@ def run(paths: list[Path], sample: str | None, settings: str | None) -> int:
     else:
         _begin(window, paths, sample, settings)
     application.open_files_with(window.files.open)
-    ahead = partial(window.workspace.add_runner().submit, "", compile_ahead)
-    QTimer.singleShot(700, window, ahead)  # the image is drawn first
     return application.exec()
 
 

@@ -15,9 +15,3 @@ def warm_up() -> None:
     from segapp.engine.derived.warm_up import warm_up_derived
 
     warm_up_derived(preset("cells"))
-
-
-def compile_ahead() -> None:
-    from segapp.engine import warm_up as engine
-
-    engine.compile_ahead()

@@ -222,11 +222,11 @@ def fiedler(weights: Rows, masses: Floats) -> Floats:
             scaled[entry] = values[entry] * scale[i] * scale[neighbours[entry]]
             diagonal[i] += values[entry] / masses[i]
         largest = max(largest, diagonal[i])
-    _orthonormalise(basis, 0)
+    known, steps = min(size, 1), min(size, 0)  # as literals, they would compile the callees anew
+    _orthonormalise(basis, steps)
     factor = factorise((starts, neighbours, scaled), diagonal, SHIFT * max(largest, NEGLIGIBLE))
 
     alpha, beta, ritz, pivots = np.empty(most), np.empty(most), np.empty(most), np.empty(most)
-    known, steps = min(size, 1), min(size, 0)  # as literals, they would compile `iterate` anew
     while steps < most:
         stop = min(most, steps + 3 if steps else 6)
         iterate(factor, basis, known, steps, stop, alpha, beta)

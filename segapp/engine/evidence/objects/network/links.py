@@ -12,11 +12,12 @@ from segapp.engine.threads import in_bands
 _COEFFICIENTS = np.array([-0.97, 0.21, -0.65, -1.06, -1.44, -0.71, -0.52, 0.21])
 _INTERCEPT = 0.39
 
-_INWARD, _CENTREWARD = INWARD.start, CENTREWARD.start
+# NumPy's integers, since a helper would be compiled anew for each of Python's.
+_SEAM, _DEPTH, _INWARD, _CENTREWARD = np.array([SEAM, DEPTH, INWARD.start, CENTREWARD.start])
 _STEPS = 6
 _WORK = 20  # for each node, in pixels that take as long
-# A node's columns after its place. The last two are where following each kind of vector leads.
-_OWN_SEAM, _OWN_DEPTH, _VECTOR, _CENTRE, _AXIS = 2, 3, 4, 6, 8
+# A node's columns. The last two are where following each kind of vector leads.
+_PLACE, _OWN_SEAM, _OWN_DEPTH, _VECTOR, _CENTRE, _AXIS = np.array([0, 2, 3, 4, 6, 8])
 
 
 def log_affinities(features: Floats) -> Floats:
@@ -44,8 +45,8 @@ def _describe_nodes(start: int, stop: int, answers: Floats, nodes: Floats) -> No
     for i in range(start, stop):
         y, x = nodes[i, 0], nodes[i, 1]
         nodes[i, _OWN_SEAM], nodes[i, _OWN_DEPTH] = (
-            _at(answers, SEAM, y, x),
-            _at(answers, DEPTH, y, x),
+            _at(answers, _SEAM, y, x),
+            _at(answers, _DEPTH, y, x),
         )
         for axis in range(2):
             nodes[i, _VECTOR + axis] = _at(answers, _CENTREWARD + axis, y, x)
@@ -59,12 +60,12 @@ def _describe_pairs(
 ) -> None:
     for i in range(start, stop):
         a, b = pairs[i, 0], pairs[i, 1]
-        dy, dx, length = _difference(nodes, a, b, 0)
+        dy, dx, length = _difference(nodes, a, b, _PLACE)
         turn_y, turn_x, turn = _difference(nodes, a, b, _VECTOR)
         y, x = nodes[a, 0] + dy / 2, nodes[a, 1] + dx / 2
-        features[i, 0] = _at(answers, SEAM, y, x)
+        features[i, 0] = _at(answers, _SEAM, y, x)
         features[i, 1] = min(nodes[a, _OWN_SEAM], nodes[b, _OWN_SEAM])
-        features[i, 2] = _at(answers, DEPTH, y, x)
+        features[i, 2] = _at(answers, _DEPTH, y, x)
         features[i, 3] = (nodes[a, _OWN_DEPTH] + nodes[b, _OWN_DEPTH]) / 2
         features[i, 4] = max((turn_y * dy + turn_x * dx) / (length + 1e-6), 0)
         features[i, 5] = np.log(max(_difference(nodes, a, b, _CENTRE)[2] / (length + 0.5), 0.5))
