@@ -113,3 +113,16 @@ def test_the_guide_has_a_picture_of_the_steps_and_of_each_slider(user):
     names = [part.split('"')[0] for part in document.toHtml().split('<img src="')[1:]]
     assert len(names) == 5
     assert all(document.resource(2, name).width() >= 600 for name in names)
+
+
+def test_an_image_that_fails_shows_no_numbers_of_the_last(user, tmp_path):
+    two = np.stack([discs()[0]] * 2)
+    path = written(tmp_path / "a.tif", two, imagej=True, metadata={"axes": "CYX"})
+    user.open(path, mode="objects")
+    user.workspace.change(channels=(1,))
+    user.wait()
+    table = user.window.details.tabs["Table"]
+    assert table.isVisible()
+    user.menu("Open", written(tmp_path / "b.tif", discs()[0]))
+    assert user.workspace.outcome is None
+    assert not table.isVisible()

@@ -78,6 +78,7 @@ class Details(QTabWidget):
         self.currentChanged.connect(lambda index: self.bring_forward(_TITLES[index]))
         canvas.placed.connect(self._select)
         workspace.outcome_changed.connect(self.refresh)
+        workspace.analysing.failed.connect(self._hide_what_is_stale)
         workspace.project_changed.connect(self._offer_tabs)
         workspace.view_changed.connect(self._offer_tabs)
 
@@ -109,6 +110,12 @@ class Details(QTabWidget):
             runner.submit("", lambda: import_module(module), lambda m: self._build(title, m.Tab))
         elif self.height():
             runner.submit("", self.tabs[title].job(outcome), partial(self._present, title, outcome))
+
+    def _hide_what_is_stale(self, error: Exception) -> None:
+        """The last image's numbers must not pass for those of one that has failed."""
+        if self._workspace.outcome is None:
+            for tab in self.tabs.values():
+                tab.hide()
 
     def _offer_tabs(self) -> None:
         """Regions are sought for their spectrum, and all else for its numbers."""
