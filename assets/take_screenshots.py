@@ -65,7 +65,7 @@ class Stage:
 def window() -> None:
     stage = Stage("immunohistochemistry", "Dark")
     stage.workspace.change(mode="regions", n_clusters="auto")
-    stage.workspace.set_view(name="side by side")
+    stage.workspace.set_view(name="side by side", style="fill")
     stage.window.details.bring_forward("Spectrum")
     stage.finish("window")
 
@@ -170,12 +170,12 @@ def sheet() -> None:
     stage.finish("contact_sheet", stage.window.sheet)
 
 
-TAKES = window, fractions, strokes, split, layers, assay, particles, stack, tracks, sheet
+TAKES = split, window, fractions, strokes, layers, assay, particles, stack, tracks, sheet
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["SEGAPP_STATE"] = home
         application = QApplication([])
-        folder(Path(home))
         for take in TAKES:
             take()
+        folder(Path(home))

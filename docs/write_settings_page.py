@@ -21,8 +21,8 @@ Each setting is a control in the window, a keyword in Python, a key in a
 - Distances d are in Lab units for RGB. Other channels are scaled to about 0..100.
 - A model brings its own defaults. A class model ignores the groups Features and Clusters.
 - The presets are models in the mode `objects`. Three modes belong to
-  [derived layers](assays.md#layers-that-are-made-from-others): `around` is cells around nuclei,
-  `expansion` a ring, and `pieces` the particles of a class.
+  [derived layers](measure-per-cell.md#layers-that-are-made-from-others):
+  `around` is cells around nuclei, `expansion` a ring, and `pieces` the particles of a class.
 """
 
 

@@ -65,7 +65,7 @@ def track_data(outcome: Outcome, column: str) -> TrackData:
         founder = parents[founder]
     branches = _tree(tracks, parents, [founder])
     curves = _curves(film, name, paths, [branch.track for branch in branches], column)
-    caption += f"The family of track {chosen}."
+    caption += f"The lineage of track {chosen}."
     return TrackData(caption, len(film.passes), branches, columns, column, curves)
 
 

@@ -22,7 +22,7 @@ _MASK_KINDS = (
     "PNG (*.png)",
     "NumPy (*.npy)",
     "ImageJ ROIs (*.zip)",
-    "QuPath GeoJSON (*.geojson)",
+    "GeoJSON (*.geojson)",
     "OME-Zarr (*.zarr)",
 )
 _FOR_CHALLENGE = "Cell Tracking Challenge folder (*)"
@@ -85,7 +85,7 @@ class ExportCommands:
             self._exports.recipe(chosen[0])
 
     def run_all(self) -> None:
-        question = "Where shall the masks and tables go?"
+        question = "Where should the masks and tables go?"
         if folder := self._dialogs.folder(question, self._review.folder):
             self._review.run_all(folder, lambda: self._exports.about_black(".tif"))
 

@@ -71,7 +71,7 @@ def file_menu(
             "Appro&ve image",
             review.approve,
             "Ctrl+Return",
-            help="Freeze this image's masks as they are, and go on.",
+            help="Freeze this image's masks as they are, and go to the next.",
         ),
         Command(
             "Reopen image",
@@ -130,7 +130,7 @@ def edit_menu(
             doubts.go_to_next,
             "Q",
             lambda: workspace.settings.traits.has_background and workspace.settings.traits.is_cut,
-            help="Go through the objects, from the one that is likeliest to be wrong.",
+            help="Go through the objects, starting with the one most likely to be wrong.",
         ),
         Command(
             "&Delete what is under the pointer", tools.delete_pointed, (_KEY.Delete, "Backspace")

@@ -106,7 +106,7 @@ class Search(QDialog):
 
     def _explain(self) -> None:
         hit = self._current()
-        self._help.setText(hit.help if hit else "" if self.hits else "Nothing is called so.")
+        self._help.setText(hit.help if hit else "" if self.hits else "No match.")
 
     def _run(self) -> None:
         if (hit := self._current()) and hit.is_enabled:

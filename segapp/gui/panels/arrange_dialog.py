@@ -97,7 +97,7 @@ class ArrangeDialog(QDialog):
         self.setWindowTitle("Arrange the images")
         self.subfolders = QCheckBox("Search the folders inside too")
         self.subfolders.setChecked(start.subfolders)
-        self.subfolders.setToolTip(tip("Hidden folders and results are passed over.\n--subfolders"))
+        self.subfolders.setToolTip(tip("Hidden folders and results are skipped.\n--subfolders"))
         self.pattern = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.pattern.setCompleter(None)  # type: ignore[arg-type]
         self.pattern.setEditText(start.pattern)
@@ -105,7 +105,7 @@ class ArrangeDialog(QDialog):
         self.names, self.sheet = QLineEdit(", ".join(names)), QLineEdit(str(start.sheet or ""))
         self.names.setToolTip(tip("A name for each channel, with commas.\n--channel-names"))
         self.sheet.setPlaceholderText("A CSV file with a column 'well' or 'file', and conditions")
-        self.sheet.setToolTip(tip("Each run reads it anew.\n--conditions"))
+        self.sheet.setToolTip(tip("Each run reads it again.\n--conditions"))
         self.choose_sheet = button("Choose…", self._choose_sheet)
         self.choose_sheet.setAutoDefault(False)
         self.message, self._table, self.view = label(wrap=True), _Table(), QTableView()

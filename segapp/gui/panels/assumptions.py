@@ -13,7 +13,7 @@ from segapp.workspace.workspace import Workspace
 _NOUNS = {"T": "film", "Z": "stack", "TZ": "film of stacks"}
 _STEP_HELP = (
     "The file gives no Z step. This one guides the segmentation, and calibrates nothing. An "
-    "estimate takes the objects to be round, so it is too great for flat ones."
+    "estimate takes the objects to be round, so it is too large for flat ones."
 )
 
 

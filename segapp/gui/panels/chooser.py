@@ -25,8 +25,8 @@ class Chooser(QWidget):
         self._shown_for: object = None
         self.tiles = {subject: self._tile(subject) for subject in FIRST_LOOKS}
         question = row(
-            label("What shall segapp find?", bold=True),
-            label("Click the picture that is nearest. It can be tuned afterwards.", faint=True),
+            label("What should segapp find?", bold=True),
+            label("Click the picture that fits best. It can be tuned afterwards.", faint=True),
             None,
         )
         question.setSpacing(12)

@@ -188,6 +188,6 @@ def _additions(workspace: Workspace, class_id: Callable[[], int]) -> list[Comman
             "Add &particles of this class",
             lambda: deriving.add_particles(workspace, class_id()),
             when=lambda: not workspace.layer.traits.are_instances,
-            help="Make objects of the chosen class, with holes filled and touching ones parted.",
+            help="Make objects of the chosen class, with holes filled and touching ones separated.",
         ),
     ]

@@ -8,7 +8,7 @@ from segapp.workspace.spectral_plots import Nodes
 
 _HELP = (
     "Superpixels that are well linked lie together, and a disc shows their segment's area. "
-    "Outliers are drawn in to the rim. Point at a dot, or at the image."
+    "Outliers are moved to the edge. Point at a dot, or at the image."
 )
 
 
@@ -34,6 +34,6 @@ def _axis_box(name: str) -> QSpinBox:
     box = QSpinBox(minimum=0, maximum=500)
     box.setSpecialValueText("auto")
     box.setAccessibleName(name)
-    box.setToolTip(tip(f"{name}. Auto takes the first that does not merely point at a crumb."))
+    box.setToolTip(tip(f"{name}. Auto takes the first that spans more than a tiny fragment."))
     box.setMinimumWidth(50)
     return box

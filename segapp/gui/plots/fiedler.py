@@ -40,9 +40,11 @@ class FiedlerPlot(CloudPlot):
         sweep, (low, high) = cut.sweep, cut.sweep.cheeger_bounds
         self._best.setValue(sweep.best + 0.5)
         cost, count = float(sweep.conductances.min()), len(sweep.vector)
-        more = f"The best cut parts {sweep.best:,} superpixels from {count - sweep.best:,}."
+        more = f"The best cut separates {sweep.best:,} superpixels from {count - sweep.best:,}."
         if cut.left_out:
-            more += f" Loose parts and crumbs are left out: {counted(cut.left_out, 'superpixels')}."
+            more += (
+                f" Loose parts and fragments are left out: {counted(cut.left_out, 'superpixels')}."
+            )
         if shows_costs:
             self._plot_costs(cut)
             self.say(f"Cheeger: {short(low)} ≤ {short(cost)} ≤ {short(high)}", more)

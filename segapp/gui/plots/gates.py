@@ -32,7 +32,7 @@ class Tab(Detail):
         self.plot.caption.setWordWrap(True)
         self.forms = (
             GateForm(self.workspace, "Across"),
-            GateForm(self.workspace, "Up", nothing="Histogram, or choose a second column"),
+            GateForm(self.workspace, "Up", nothing="No second column"),
         )
         colours = [tuple(colour) for colour in GATE_COLOURS.tolist()]
         self._bars = [

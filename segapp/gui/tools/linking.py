@@ -21,7 +21,7 @@ class Linking(PathTool):
         local = frame.local((y, x)) if frame and min(point) >= 0 else None
         if not (frame and outcome and local and outcome.label_at(z, local)):
             self._sightings = ()
-            workspace.informed.emit("Click on an object. That begins anew.")
+            workspace.informed.emit("There is no object there. Start again.")
             return
         self._sightings += (Sighting(frame.t, point),)
         if len(self._sightings) > len(self.prompts):
