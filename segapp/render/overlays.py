@@ -16,6 +16,7 @@ from segapp.core.labels import LabelSource
 from segapp.core.patched import PatchedPlane, sample_plane
 from segapp.core.section import Section
 from segapp.render.display import Pixels
+from segapp.render.numbers import NumberOverlay
 
 
 class Overlay(Protocol):
@@ -170,6 +171,8 @@ def bolder(overlay: Overlay, times: int) -> Overlay:
     """For a screen of several pixels to the point, on which a line of one would be a hair."""
     if times > 1 and isinstance(overlay, LabelOverlay):
         return replace(overlay, width=overlay.width + times - 1)
+    if isinstance(overlay, NumberOverlay):
+        return replace(overlay, density=max(times, 1))
     return overlay
 
 

@@ -1,9 +1,10 @@
 """Where the views of a stack lie: XZ below XY, YZ beside it, and the turning view."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from segapp.gui.canvas.canvas import Canvas
+from segapp.gui.canvas.pane import GROUND
 
 _GAP = 3
 _THINNEST = 36
@@ -19,6 +20,10 @@ class Board(QWidget):
         for view in (canvas, *canvas.sides, turning):
             view.setParent(self)
         self.arrange()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:  # dark in either theme, so that no gap glares
+            painter.fillRect(self.rect(), QColor(GROUND).lighter(220))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
