@@ -40,14 +40,19 @@ def drawn(draw, canvas):
     return Volume(recorded(canvas, light)[None], names, is_rgb), labels[None]
 
 
+def true_ends(pipeline, truth):
+    """For each end of each link, the true object that covers most of its superpixel."""
+    table = overlaps(pipeline.superpixel_labels, truth)
+    order = np.argsort(table.counts)
+    owners = np.zeros(len(pipeline.superpixels) + 1, int)
+    owners[table.firsts[order]] = table.seconds[order]
+    return owners[1:][pipeline.borders.pairs.T]
+
+
 def link_samples(pipeline, truth):
     """The features of links that touch an object, whether they lie within one, and their length."""
     superpixels, pairs = pipeline.superpixels, pipeline.borders.pairs
-    table = overlaps(pipeline.superpixel_labels, truth)
-    order = np.argsort(table.counts)
-    owners = np.zeros(len(superpixels) + 1, int)
-    owners[table.firsts[order]] = table.seconds[order]
-    first, second = owners[1:][pairs.T]
+    first, second = true_ends(pipeline, truth)
     answers = pipeline.objects.detector.answers
     places = answers.grid.answer_places(superpixels.centroids)[:, 1:]
     features = describe_links(answers.values[0], places, pairs)

@@ -20,6 +20,7 @@ from segapp.engine.measure.scores import compare, overlaps
 from segapp.engine.modes import make_pipeline
 from segapp.io.models import preset
 from tests.benchmarks.common import row
+from tests.benchmarks.presets import true_ends
 from tests.stacks import SCENES, draw_stack
 
 FITTED, HELD_OUT = (100, 200), 900
@@ -60,11 +61,7 @@ def scores(scene, seed):
 def link_samples(pipeline, truth):
     """The features of links between objects' supervoxels, whether they lie in one, and weights."""
     superpixels, pairs = pipeline.superpixels, pipeline.borders.pairs
-    table = overlaps(pipeline.superpixel_labels, truth)
-    order = np.argsort(table.counts)
-    owners = np.zeros(len(superpixels) + 1, int)
-    owners[table.firsts[order]] = table.seconds[order]
-    first, second = owners[1:][pairs.T]
+    first, second = true_ends(pipeline, truth)
     known = (first > 0) & (second > 0)
     answers, is_within = pipeline.objects.detector.answers, (first == second)[known]
     features = describe_stack_links(answers, superpixels.centroids, pairs[known])
