@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import networkx as nx
@@ -64,9 +65,10 @@ def test_figure_graph_and_recipe(user, disc_file, tmp_path):
 def test_errors_keep_the_image_and_result(user, disc_file, tmp_path):
     user.open(disc_file)
     outcome = user.workspace.outcome
-    (tmp_path / "<b>cut.tif").write_bytes(disc_file.read_bytes()[:900])
-    user.menu("Open", tmp_path / "<b>cut.tif")
-    assert "<b>cut.tif is cut off" in user.error
+    cut = tmp_path / ("&lt;cut.tif" if sys.platform == "win32" else "<b>cut.tif")  # no < there
+    cut.write_bytes(disc_file.read_bytes()[:900])
+    user.menu("Open", cut)
+    assert f"{cut.name} is cut off" in user.error
     user.type_in(user.window.settings_panel.controls["sigma"].box, "255")
     assert "weight_sigma" in user.error
     user.menu("Export mask", disc_file)
