@@ -29,17 +29,17 @@ def read(path: Path, scene: int) -> Scene:
     planes: dict[_Place, dict[tuple[int, ...], list[Block]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for block in sorted(blocks, key=lambda block: block.index.get("M", 0)):  # later tiles on top
+    for block in sorted(blocks, key=lambda block: block.starts.get("M", 0)):  # later tiles on top
         planes[_index(block, *_SCENE_AXES, "S")][_index(block, *"TZC")].append(block)
     if not planes:
         raise FileError(f"{path} holds no pixels: its acquisition ended before the first frame.")
     places = sorted(planes)
     check_scene(path, scene, len(places))
     place = places[scene]
-    corner, (height, width) = _bounds([b for b in blocks if b.index.get("S", 0) == place[-1]])
+    corner, (height, width) = _bounds([b for b in blocks if b.starts.get("S", 0) == place[-1]])
 
     # A subset keeps the indices that it had in the whole, so they need not start at 0.
-    indices, numbers = np.array(list(planes[place])), {b.index.get("C", 0) for b in blocks}
+    indices, numbers = np.array(list(planes[place])), {b.starts.get("C", 0) for b in blocks}
     firsts = np.array([*indices.min(axis=0)[:2], min(numbers)])
     present = np.zeros(np.array([*indices.max(axis=0)[:2], max(numbers)]) - firsts + 1, bool)
     present[tuple((indices - firsts).T)] = True
@@ -92,7 +92,7 @@ def read(path: Path, scene: int) -> Scene:
 
 
 def _index(block: Block, *letters: str) -> tuple[int, ...]:
-    return tuple(block.index.get(letter, 0) for letter in letters)
+    return tuple(block.starts.get(letter, 0) for letter in letters)
 
 
 def _bounds(blocks: list[Block]) -> tuple[list[int], list[int]]:
@@ -111,7 +111,7 @@ def _stitch(path: Path, blocks: list[Block], ys: Array, xs: Array, step: int, fr
     best = max((shrink for shrink in shrinks if shrink <= 1.05 * step), default=min(shrinks))
     with path.open("rb") as file:
         for block, shrink in zip(blocks, shrinks, strict=True):
-            top, left, (height, width) = block.index["Y"], block.index["X"], block.size
+            top, left, (height, width) = block.starts["Y"], block.starts["X"], block.size
             is_apart = (
                 top > ys[-1] or left > xs[-1] or top + height <= ys[0] or left + width <= xs[0]
             )

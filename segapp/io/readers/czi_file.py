@@ -31,7 +31,7 @@ _PLAIN, _JPEG_XR, _ZSTD, _ZSTD_WITH_HEADER = 0, 4, 5, 6
 class Block(NamedTuple):
     """A rectangle of one plane. In a pyramid, it stores fewer pixels than it covers."""
 
-    index: dict[str, int]
+    starts: dict[str, int]
     """Where it starts on each axis that it names."""
     size: tuple[int, int]
     shape: tuple[int, int, int]
@@ -67,9 +67,9 @@ def blocks(path: Path) -> list[Block]:
         dtype, samples = _PIXELS[kind]
         (_, height, rows), (_, width, columns) = axes["Y"], axes["X"]
         if min(height, width, rows, columns) > 0:
-            index = {letter: values[0] for letter, values in axes.items()}
+            starts = {letter: values[0] for letter, values in axes.items()}
             shape = rows, columns, samples
-            found.append(Block(index, (height, width), shape, dtype, compression, position))
+            found.append(Block(starts, (height, width), shape, dtype, compression, position))
     return found
 
 
@@ -105,7 +105,7 @@ def _from_jpeg_xr(data: bytes, block: Block) -> Array:
 
 def _from_zstd(data: bytes, block: Block) -> Array:
     header = data[: data[0]] if block.compression == _ZSTD_WITH_HEADER else b""
-    plain = np.frombuffer(imagecodecs.zstd_decode(memoryview(data)[len(header) :]), np.uint8)
+    plain = np.frombuffer(imagecodecs.zstd_decode(data[len(header) :]), np.uint8)
     if len(header) == 3 and header[2] & 1 and block.dtype == "<u2":
         plain = np.stack(np.split(plain, 2), axis=1)  # all the low bytes come before the high
     return plain.view(block.dtype).reshape(block.shape)[..., ::-1]
