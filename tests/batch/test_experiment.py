@@ -209,9 +209,9 @@ def test_a_gate_in_pixels_suits_a_run_with_some_calibrated_images(tmp_path):
     assert (first["mask"], first["mask_gate"]) == ("a_masks.tif", "TRUE")
 
 
-def test_one_layers_figure_never_takes_the_place_of_anothers(tmp_path):
+def test_a_gate_whose_count_would_take_the_place_of_a_layers_is_refused(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", NUCLEI)
     gates = {"big": {"column": "area_px", "above": 9999, "drop": True}}
     layers = {"a_big": {"mode": "objects"}, "a": {"mode": "objects", "gates": gates}}
-    images = segapp.analyze_folder(tmp_path, {"layers": layers}, tmp_path / "out")
-    assert (images["a_big_count"], images["a_big_count_2"]) == (16, 0)
+    with pytest.raises(segapp.SegappError, match="both give a_big_count"):
+        segapp.analyze_folder(tmp_path, {"layers": layers}, tmp_path / "out")
