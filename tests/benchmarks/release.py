@@ -29,11 +29,12 @@ start()
 _WINDOW = """
 import json, os, sys
 from functools import partial
+from pathlib import Path
 from statistics import median
 from tests.benchmarks.desk import Desk
 desk, times = Desk(), {}
 for path, settings, changes, name, values in json.loads(sys.argv[1]):
-    desk.open(path, settings, **changes)
+    desk.open(Path(path), settings, **changes)
     moves = [partial(desk.workspace.change, **{name: value}) for value in values]
     times[name] = median(desk.painted(move) for move in moves)
     times["sheet"] = desk.settled(desk.window.sheet.begin) if name == "detection" else 0
