@@ -38,7 +38,9 @@ def colour_labels(runs: Runs, labels: Labels, previous: Colouring | None) -> Col
     places = np.column_stack(sums) / (np.maximum(sizes, 1)[:, None] * reach)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     topology = connect(count, find_borders(runs).pairs, reorder=False)
-    choices = _choose(order, wishes, places, topology.starts, topology.neighbours, LIKENESS)
+    grid = np.full(places.max(0, initial=0).astype(int) + 3, -1)
+    choices, links = np.full(count, -1), (topology.starts, topology.neighbours)
+    _choose(order, wishes, places, grid, links, LIKENESS, choices)
     return Colouring(labels, np.append(0, choices.clip(0)))
 
 
@@ -59,19 +61,24 @@ def _inherited(nodes: Ints, lengths: Ints, before: Ints, choices: Ints, count: i
 
 @kernel
 def _choose(
-    order: Ints, wishes: Ints, places: Floats, starts: Ints, neighbours: Ints, likeness: Floats
-) -> Ints:
-    """Heirs go first. `places` are in cells of a grid, through which near labels are found."""
-    size, choices = len(likeness), np.full(len(wishes), -1)
-    if not len(order):
-        return choices
-    latest = np.full((int(places[:, 0].max()) + 3, int(places[:, 1].max()) + 3), -1)
-    earlier, near, touching = np.full(len(wishes), -1), np.zeros(size), np.zeros(size)
-    for for_heirs in (True, False):
+    order: Ints,
+    wishes: Ints,
+    places: Floats,
+    latest: Ints,
+    links: tuple[Ints, Ints],
+    likeness: Floats,
+    choices: Ints,
+) -> None:
+    """Heirs go first. `places` are in cells of the grid `latest`, which finds the near labels."""
+    (starts, neighbours), size = links, len(likeness)
+    earlier, near, touching = np.empty(len(wishes), np.int64), np.empty(size), np.empty(size)
+    for turn in range(2):
+        for_heirs = turn == 0
         for rank, node in enumerate(order):
             if choices[node] >= 0 or (for_heirs and wishes[node] < 0):
                 continue
-            touching[:] = 0
+            for colour in range(size):  # whole-array forms take seconds to compile
+                touching[colour] = 0
             for entry in range(starts[node], starts[node + 1]):
                 if choices[neighbours[entry]] >= 0:
                     touching[choices[neighbours[entry]]] = 1
@@ -81,7 +88,8 @@ def _choose(
                     continue
                 choices[node] = wishes[node]
             else:
-                near[:] = _TOUCHING * touching
+                for colour in range(size):
+                    near[colour] = _TOUCHING * touching[colour]
                 for cell in range(9):
                     other, looked = latest[y + cell // 3 - 1, x + cell % 3 - 1], 0
                     while other >= 0 and looked < _MOST_IN_A_CELL:
@@ -100,4 +108,3 @@ def _choose(
                     if cost < least - _INDIFFERENCE:
                         least, choices[node] = cost, colour
             earlier[node], latest[y, x] = latest[y, x], node
-    return choices

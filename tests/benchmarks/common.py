@@ -60,6 +60,7 @@ def process(*words, **environment):
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3); "
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     peak = subprocess.check_output(
         [sys.executable, "-S", "-c", script, *map(str, words)], env=os.environ | environment
     )

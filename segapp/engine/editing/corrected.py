@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
+import scipy  # it loads `ndimage`, which is slow to import, on first use
 
 from segapp.core.arrays import Ints, Labels, Mask
 from segapp.core.boxes import Box, corner_of, overlap, padded, shape_of, whole_box, within
@@ -17,7 +17,6 @@ from segapp.core.settings import Traits
 from segapp.engine.pixels.runs import Census
 
 _RIM = 0.15  # a remnant is a mere rim if its area is under this times its contact squared
-_FACES = ndimage.generate_binary_structure(3, 1)
 
 Analysed = Callable[[Edit, Box], Mask | None]
 """Which (Y, X) pixels of a box of the image an edit may pin; None means all."""
@@ -168,7 +167,7 @@ class Corrected:
         box = tuple(map(slice, *self._bounds[label].tolist()))
         before = self.labels[box]
         rest = before == label
-        pieces, count = ndimage.label(rest, _FACES)
+        pieces, count = scipy.ndimage.label(rest)
         beside = _dilated((self.computed[box] == label) & ~rest)
         contacts = np.bincount(pieces[beside], minlength=count + 1)
         power = 2 if self.labels.shape[0] == 1 else 1.5
@@ -193,7 +192,7 @@ class Corrected:
 
 def _bounds(pins: Ints, count: int) -> Ints:
     """As in a `Census`, for the labels from 1. One that has been clipped away has no extent."""
-    boxes = [box or whole_box((0, 0, 0)) for box in ndimage.find_objects(pins, count)]
+    boxes = [box or whole_box((0, 0, 0)) for box in scipy.ndimage.find_objects(pins, count)]
     return np.array([((z.start, y.start, x.start), (z.stop, y.stop, x.stop)) for z, y, x in boxes])
 
 

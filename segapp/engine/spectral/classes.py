@@ -1,8 +1,8 @@
 """From the spectrum's clusters to classes: how many, where their borders lie, and their ids."""
 
 import numpy as np
+import scipy  # it loads `spatial`, which is slow to import, on first use
 from scipy import sparse
-from scipy.spatial import distance
 
 from segapp.core.arrays import Floats, Ints
 from segapp.engine.spectral.kmeans import cluster_embedding, number_in_order
@@ -33,7 +33,7 @@ def class_gap(spectrum: Spectrum, features: Floats, superpixels: Superpixels) ->
     # A speck of a common material seems rough, since it is all rim.
     is_small = np.bincount(groups, areas) < _CRUMB * areas.sum()
     colours = _group_means(groups, superpixels.means, areas)
-    is_alike = distance.cdist(colours[is_small], colours[~is_small]) < _DISTINCT
+    is_alike = scipy.spatial.distance.cdist(colours[is_small], colours[~is_small]) < _DISTINCT
     return len(colours) - int(is_alike.any(1).sum())
 
 
@@ -111,7 +111,7 @@ def join_clusters(
     farthest = _FARTHEST**2 * areas @ (centred**2).sum(1) / areas.sum()
     while (size := groups.max() + 1) > count:
         means = _group_means(groups, features, areas)
-        unlike = np.minimum(distance.cdist(means, means, "sqeuclidean"), farthest)
+        unlike = np.minimum(scipy.spatial.distance.cdist(means, means, "sqeuclidean"), farthest)
         slightness = 1 + _CRUMB / np.bincount(groups, cores)
         shared = np.bincount(groups[first] * size + groups[second], borders.lengths, size**2)
         shared = shared.reshape(size, size) + shared.reshape(size, size).T
