@@ -62,8 +62,8 @@ def sample_pairs(channel: Array, area: Mask | None) -> tuple[Floats, Floats]:
     count = channel.size if area is None else np.count_nonzero(area) * len(channel)
     step = max(1, int(np.sqrt(count / _SAMPLE_SIZE))) | 1  # odd, to meet both fields of a raster
     values = channel[:, ::step, ::step]
-    columns = np.arange(0, channel.shape[2], step) + 1
-    beside = channel[:, ::step].take(columns, axis=2, mode="clip")
+    columns = np.minimum(np.arange(0, channel.shape[2], step) + 1, channel.shape[2] - 1)
+    beside = channel[:, ::step, columns]
     if area is not None:
         values, beside = values[:, area[::step, ::step]], beside[:, area[::step, ::step]]
     return values.astype(np.float64).ravel(), beside.astype(np.float64).ravel()
