@@ -1,5 +1,6 @@
 """Light and dark looks."""
 
+import gc
 from pathlib import Path
 from string import Template
 
@@ -36,7 +37,21 @@ def apply_theme(name: str) -> None:
     is_dark = name == "Dark" or (
         name == "System" and QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     )
-    palette = QPalette(QColor(_COLOURS[_ROLE.Window,][is_dark]))
+    application, ground = QApplication.instance(), QColor(_COLOURS[_ROLE.Window,][is_dark])
+    assert isinstance(application, QApplication)
+    if not application.styleSheet() or application.palette().color(_ROLE.Window) != ground:
+        # Qt crashes if Python frees a widget while Qt goes through them all.
+        gc.collect()
+        gc.disable()
+        try:
+            _restyle(application, ground, is_dark)
+        finally:
+            gc.enable()
+    preferences().setValue("theme", name)
+
+
+def _restyle(application: QApplication, ground: QColor, is_dark: bool) -> None:
+    palette = QPalette(ground)
     for roles, colours in _COLOURS.items():
         for role in roles:
             palette.setColor(role, QColor(colours[is_dark]))
@@ -48,11 +63,9 @@ def apply_theme(name: str) -> None:
     # Fusion outlines a tick box in a darker shade of the window, which is lost in a dark one.
     palette.setColor(_ROLE.Base, QColor("#5a5e66" if is_dark else "white"))
     QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
-    application, here = QApplication.instance(), Path(__file__).parent
-    assert isinstance(application, QApplication)
+    here = Path(__file__).parent
     look = Template((here / "look.qss").read_text("utf-8"))
     application.setStyleSheet(look.substitute(chevron=(here / "chevron.svg").as_posix()))
     for widget in QApplication.allWidgets():  # a style sheet keeps the palette that it first met
         if widget.styleSheet():
             widget.setStyleSheet(widget.styleSheet())
-    preferences().setValue("theme", name)
