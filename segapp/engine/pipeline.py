@@ -287,14 +287,13 @@ class Pipeline:
     @lazy
     def runs(self) -> Runs:
         if self._snaps_borders:
-            return encode(self.labels)
+            smoothed = self.evidence.pixels.smoothed
+            return encode(snap_borders(self.superpixels, self.node_labels, smoothed))
         runs = self.evidence.outlined(self.node_labels, self.superpixels, self.borders)
         return self.objects.with_true_outlines(runs) if self.objects else runs
 
     @lazy
     def labels(self) -> Labels:
-        if self._snaps_borders:
-            return snap_borders(self.superpixels, self.node_labels, self.evidence.pixels.smoothed)
         return self.runs.paint()
 
     @property

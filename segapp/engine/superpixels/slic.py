@@ -13,9 +13,11 @@ from segapp.core.volume import Placement
 from segapp.engine.jit import helper, kernel
 from segapp.engine.threads import in_bands
 
+f32 = np.float32
+
 _SAMPLES_ACROSS = 6  # pixels of the thinned grid along one side of a superpixel, at least
 _LANES = 8  # windows are whole vectors wide
-_BLOCK_ROWS = 64
+_FARTHEST = np.iinfo(np.int32).max
 
 
 def cluster_pixels(
@@ -70,7 +72,7 @@ def _seeds(planes: Planes, cell: Floats, offset: Ints) -> Floats:
     for step, start, size in zip(cell, offset, planes.shape[1:], strict=True):
         cells = np.arange(start // step, np.ceil((start + size) / step - 1e-6))
         axes.append(((cells + 0.5) * step - 0.5 - start).clip(0, size - 1))
-    centres = np.empty((*map(len, axes), 3 + len(planes)), np.float32)
+    centres = np.empty((*map(len, axes), 3 + len(planes)), f32)
     for axis, places in enumerate(np.ix_(*axes)):
         centres[..., axis] = places
     nearest = np.ix_(*((places + 0.5).astype(int) for places in axes))
@@ -82,79 +84,94 @@ def _assign(
     planes: Planes, centres: Floats, reach: Floats, weights: Floats, mask: Mask | None
 ) -> Labels:
     labels = np.empty(planes.shape[1:], np.int32)
-    blocks = -(-planes.shape[2] // _BLOCK_ROWS)
-    arguments = frozen(planes), centres, reach, weights.astype(np.float32), labels
-    in_bands(_assign_blocks, blocks, 3 * labels.size, *arguments)
+    from_top = np.argsort(centres[:, 1], kind="stable")
+    arguments = frozen(planes), centres, from_top, reach, weights.astype(f32), labels
+    in_bands(_assign_rows, labels.shape[1], 3 * labels.size, *arguments)
     if mask is not None:
         labels *= mask
     return labels
 
 
 @kernel
-def _assign_blocks(
+def _assign_rows(
     start: int,
     stop: int,
     planes: Planes,
     centres: Floats,
+    from_top: Ints,
     reach: Floats,
     weights: Floats,
     labels: Labels,
 ) -> None:
-    channels, depth, height, width = planes.shape
-    top, bottom = start * _BLOCK_ROWS, min(stop * _BLOCK_ROWS, height)
+    """Row by row, so that all that a row's centres read stays in the processor's first cache."""
+    depth, _, width = labels.shape
     span = min(width, -(-int(2 * reach[2] + 0.5) // _LANES) * _LANES)
-    best = np.full((depth, bottom - top, width), np.float32(np.inf))
-    labels[:, top:bottom] = len(centres) + 1  # stays where no window reaches
-    across, partial = np.empty(span, np.float32), np.empty(span, np.float32)
-    # The inner loop takes three channels. With fewer it reads the first again, to no effect.
-    second, third = min(1, channels - 1), min(2, channels - 1)
-    gain1, gain2 = np.float32(channels > 1), np.float32(channels > 2)
-    for k in range(len(centres)):
-        cz, cy, cx = centres[k, 0], centres[k, 1], centres[k, 2]
-        if not top - reach[1] <= cy < bottom + reach[1]:
-            continue
-        left = np.uintp(min(max(int(cx + 1 - span / 2), 0), width - span))
-        for i in range(span):
-            across[i] = weights[2] * (np.float32(left + i) - cx) ** 2
-        c0, c1, c2 = centres[k, 3], centres[k, 3 + second], centres[k, 3 + third]
-        for z in _window(cz, reach[0], 0, depth):
-            for y in _window(cy, reach[1], top, bottom):
-                offset = weights[0] * (np.float32(z) - cz) ** 2
-                offset += weights[1] * (np.float32(y) - cy) ** 2
-                base = across
-                for c in range(3, channels):
-                    for i in range(span):
-                        x = left + np.uintp(i)
-                        partial[i] = base[i] + (planes[c, z, y, x] - centres[k, 3 + c]) ** 2
-                    base = partial
-                for i in range(span):
-                    x = left + np.uintp(i)
-                    distance = base[i] + offset + (planes[0, z, y, x] - c0) ** 2
-                    distance += gain1 * (planes[second, z, y, x] - c1) ** 2
-                    distance += gain2 * (planes[third, z, y, x] - c2) ** 2
-                    if distance < best[z, y - top, x]:
-                        best[z, y - top, x] = distance
-                        labels[z, y, x] = k + 1
+    near, room = np.empty(len(centres), np.int32), np.empty((2, width), f32)
+    for z in range(depth):
+        count = first = past = 0
+        for k in from_top:
+            near[count] = k
+            count += -reach[0] < z - centres[k, 0] <= reach[0]
+        for y in range(start, stop):
+            while past < count and centres[near[past], 1] - reach[1] < y:
+                past += 1
+            while first < past and centres[near[first], 1] + reach[1] < y:
+                first += 1
+            _assign_row(planes, z, y, centres, near[first:past], weights, span, room, labels[z, y])
 
 
 @helper
-def _window(centre: float, reach: float, start: int, stop: int) -> range:
-    return range(max(int(centre - reach + 1), start), min(int(centre + reach + 1), stop))
+def _assign_row(
+    planes: Planes,
+    z: int,
+    y: int,
+    centres: Floats,
+    near: Ints,
+    weights: Floats,
+    span: int,
+    room: Floats,
+    labels: Ints,
+) -> None:
+    channels, width = len(planes), len(labels)
+    best, rest = room[0].view(np.int32), room[1]
+    for x in range(width):
+        best[x], rest[x], labels[x] = _FARTHEST, 0, len(centres) + 1  # where no window reaches
+    # The inner loop takes three channels. With fewer it reads the first again, to no effect.
+    second, third = min(1, channels - 1), min(2, channels - 1)
+    row0, row1, row2 = planes[0, z, y], planes[second, z, y], planes[third, z, y]
+    gain1, gain2, across = f32(channels > 1), f32(channels > 2), weights[2]
+    for k in near:
+        cz, cy, cx = centres[k, 0], centres[k, 1], centres[k, 2]
+        c0, c1, c2 = centres[k, 3], centres[k, 3 + second], centres[k, 3 + third]
+        offset = weights[0] * (f32(z) - cz) ** 2 + weights[1] * (f32(y) - cy) ** 2
+        left = np.uintp(min(max(int(cx + 1 - span / 2), 0), width - span))
+        right = left + np.uintp(span)
+        for c in range(3, channels):
+            for x in range(left, right):
+                rest[x] = f32(c > 3) * rest[x] + (planes[c, z, y, x] - centres[k, 3 + c]) ** 2
+        for x in range(left, right):
+            distance = offset + across * (f32(np.int32(x)) - cx) ** 2 + (row0[x] - c0) ** 2
+            distance += gain1 * (row1[x] - c1) ** 2 + gain2 * (row2[x] - c2) ** 2 + rest[x]
+            # Distances order as their bits do. Compared as floats they would be written by masked
+            # stores, which take three times as long on AMD's processors.
+            bits, least, label = f32(distance).view(np.int32), best[x], labels[x]
+            best[x] = min(bits, least)
+            labels[x] = np.int32(k + 1) if bits < least else label
 
 
 @kernel
 def _move_centres(planes: Planes, labels: Labels, centres: Floats) -> None:
     channels, depth, height, width = planes.shape
-    sums = np.zeros((len(centres) + 2, 4 + channels), np.float32)
+    sums = np.zeros((len(centres) + 2, 4 + channels), f32)
     for z in range(depth):
         for y in range(height):
             for x in range(width):
                 k = np.uintp(labels[z, y, x])
                 if k:
-                    sums[k, 0] += np.float32(1)
-                    sums[k, 1] += np.float32(z)
-                    sums[k, 2] += np.float32(y)
-                    sums[k, 3] += np.float32(x)
+                    sums[k, 0] += f32(1)
+                    sums[k, 1] += f32(z)
+                    sums[k, 2] += f32(y)
+                    sums[k, 3] += f32(x)
                     for c in range(channels):
                         sums[k, 4 + c] += planes[c, z, y, x]
     for i in range(len(centres)):
