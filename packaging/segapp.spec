@@ -27,6 +27,7 @@ analysis = Analysis(
         *copy_metadata("zarr"),
         *copy_metadata("numcodecs"),
         *copy_metadata("nd2"),
+        *copy_metadata("numba"),
     ],
     # These are all imported by name, where PyInstaller cannot see it.
     hiddenimports=[
@@ -41,7 +42,7 @@ analysis = Analysis(
         *("IPython", "hypothesis", "matplotlib", "mypy", "onnx", "pandas", "pytest", "tkinter", "torch"),
         "readline",  # it would bring a library under the GPL
     ],
-    # Numba finds its cache again only for kernels whose source is on disk.
+    # Compiled kernels are checked against their source, so that must be on disk.
     module_collection_mode={"segapp": "py"},
 )
 program = EXE(

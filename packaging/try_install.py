@@ -19,7 +19,7 @@ SAMPLES = {"nuclei": "nuclei", "cells": "drawn_translocation", "particles": "dra
 
 def check_data(package: Path) -> None:
     data = [p for p in (CHECKOUT / "segapp").rglob("[!.]*.*") if p.suffix not in (".py", ".pyc")]
-    wanted = [path.relative_to(CHECKOUT / "segapp") for path in data]
+    wanted = [p.relative_to(CHECKOUT / "segapp") for p in data if "compiled" not in p.parts[-3:]]
     wanted += [path.relative_to(CHECKOUT) for path in CHECKOUT.glob("sample_images/*.toml")]
     missing = [path for path in wanted if not (package / path).exists()]
     assert not missing, f"{package} lacks {missing}"
@@ -95,10 +95,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         os.environ["SEGAPP_STATE"] = str(folder / "state")
+        os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
         try_presets(program, folder)
         try_files(program, folder)
         if bundled:
             try_window(program, folder)
+        late = [path.name for path in folder.glob("kernels/*/*")]
+        assert not late, f"these kernels were not built with the package: {late}"
     print(f"All is well on {sys.platform}, Python {sys.version.split()[0]}")
 
 

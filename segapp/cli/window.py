@@ -15,8 +15,8 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from segapp.engine.kernel_cache import compile_ahead
     from segapp.gui.system import check_system
+    from segapp.workspace.warm_up import compile_ahead
 
     check_system()
     compile_ahead()

@@ -1,35 +1,75 @@
-"""Where compiled kernels are kept, and a head start on making them. This imports nothing slow."""
+"""Keep the machine code of kernels on disk.
 
-import gc
-import multiprocessing
-import os
+Numba's own cache cannot be built with a package: it goes by the source's path and by the exact
+model of the processor. It also fails on a damaged file, and where no folder is writable.
+"""
+
+import hashlib
+import inspect
+import platform
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from platformdirs import user_cache_path
+from llvmlite import binding as llvm
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
-_SLOWEST = Path(__file__).with_name("spectral") / "lanczos.py"
+from segapp.engine.kernel_folders import kernel_folders
 
-
-def kernel_folder() -> Path:
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("segapp") / "kernels")
-
-
-def compile_ahead() -> None:
-    """Have another process compile the kernels that are needed last, and take longest.
-
-    Numba compiles one function at a time per process. The result arrives through its cache.
-    """
-    indices = kernel_folder().glob("*/lanczos.bisect-*.nbi")
-    if not any(index.stat().st_mtime > _SLOWEST.stat().st_mtime for index in indices):
-        multiprocessing.get_context("spawn").Process(target=_cut_a_graph, daemon=True).start()
+_X86_64_V3 = "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"  # since about 2015
 
 
-def _cut_a_graph() -> None:
-    gc.disable()  # this process is short, and compiling makes a great many objects
-    import numpy as np
+class KernelCache(NullCache):  # type: ignore[misc]
+    """One file for each signature and processor. Like a .pyc it is code, and never users' data."""
 
-    from segapp.engine.graph.topology import connect
-    from segapp.engine.graph.weights import Graph
-    from segapp.engine.spectral.ncut import grow_tree
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+        self._stamp = _stamp_of(inspect.getfile(function))  # now, while it is what Python has read
 
-    grow_tree(Graph(connect(2, np.array([[0, 1]], np.int32)), np.ones(1)), "normalized").cut(1)
+    def load_overload(self, signature: object, context: Any) -> object:
+        rtsys.initialize(context)
+        for processor in (_processor_of(context), (common_processor(), "")):
+            for folder in kernel_folders():
+                with suppress(Exception):  # it is missing, or damaged; zlib has a checksum
+                    packed = (folder / self._file_name(signature, processor)).read_bytes()
+                    if packed.startswith(self._stamp):
+                        parts = serialize.loads(zlib.decompress(packed[len(self._stamp) :]))
+                        return CompileResult._rebuild(context, *parts)
+        return None
+
+    def save_overload(self, signature: object, compiled: Any) -> None:
+        name = self._file_name(signature, _processor_of(compiled.target_context))
+        path = kernel_folders()[-1] / name
+        with suppress(OSError):  # the kernel works all the same
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(self._stamp + zlib.compress(serialize.dumps(compiled._reduce())))
+
+    def _file_name(self, signature: object, processor: tuple[str, str]) -> str:
+        key = repr((signature, processor))
+        return f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+
+
+@cache
+def common_processor() -> str:
+    """LLVM's name for the widest family of processors that runs the kernels as fast as this one."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return "generic"
+    features = llvm.get_host_cpu_features()
+    return "x86-64-v3" if all(features.get(name) for name in _X86_64_V3) else "x86-64"
+
+
+def _processor_of(context: Any) -> tuple[str, str]:
+    _, name, features = context.codegen().magic_tuple()
+    return name, features
+
+
+@cache
+def _stamp_of(source: str) -> bytes:
+    options = Path(__file__).with_name("jit.py")
+    return hashlib.sha256(Path(source).read_bytes() + options.read_bytes()).digest()

@@ -4,8 +4,6 @@ import errno
 import json
 import os
 import shutil
-import subprocess
-import sys
 import zipfile
 from dataclasses import replace
 
@@ -227,17 +225,6 @@ def test_a_damaged_record_or_ledger_line_only_costs_time(tmp_path):
         log.write('\n{"name": "a_ma')
     assert segment() == 0
     assert column(tmp_path, "count") == ["5", "3"]
-
-
-def test_a_damaged_kernel_cache_mends_itself(tmp_path):
-    script = "from segapp.engine.pixels.blur import *; blur(np.ones((1, 1, 9, 9), 'f4'), 1)"
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
-    for pattern in (None, "*.nbi", "*.nbc"):
-        damaged = list(tmp_path.rglob(pattern)) if pattern else []
-        for path in damaged:
-            path.write_bytes(b"")
-        subprocess.run([sys.executable, "-c", script], env=environment, check=True)
-        assert all(path.stat().st_size for path in damaged)
 
 
 def test_one_table_has_one_unit(tmp_path, capsys):

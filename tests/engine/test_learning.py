@@ -12,9 +12,7 @@ from segapp.engine.evidence.classes.trees import vote
 from segapp.engine.measure.scores import compare, what_limits
 from segapp.engine.modes import make_pipeline
 from segapp.engine.search import fit_settings
-from segapp.engine.warm_up import warm_up
 from segapp.io.arrays import array_image
-from segapp.io.models import preset
 from tests.pictures import CENTRES, blobs, discs, f1, phases
 
 GREY, CLASSES = phases()
@@ -125,7 +123,3 @@ def test_taught_classes_are_uncertain_where_they_are_wrong(class_model):
     assert 0 <= uncertainty.min() <= uncertainty.max() <= 1
     assert uncertainty[~is_right].mean() > 1.5 * uncertainty[is_right].mean()
     assert segapp.segment(GREY, mode="classes").pipeline.node_uncertainty is None
-
-
-def test_warming_up_runs_through():
-    warm_up(preset("nuclei"))

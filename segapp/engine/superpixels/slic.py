@@ -86,7 +86,7 @@ def _assign(
     labels = np.empty(planes.shape[1:], np.int32)
     from_top = np.argsort(centres[:, 1], kind="stable")
     arguments = frozen(planes), centres, from_top, reach, weights.astype(f32), labels
-    in_bands(_assign_rows, labels.shape[1], 3 * labels.size, *arguments)
+    in_bands(_assign_rows, planes.shape[2], 3 * labels.size, *arguments)
     if mask is not None:
         labels *= mask
     return labels
