@@ -258,8 +258,8 @@ def analyze_folder(
     project = Project(entries, layers, arrangement=arrangement).with_channel_names(
         as_channel_names(channel_names) or load_channel_names(recipe)
     )
-    options = RunOptions(with_processes=False)  # each would run the caller's script again
-    ran = run_experiment(project, Path(output), Workers(), options, lambda *_: None, tell)
+    # On threads, since each process would run the caller's script again.
+    ran = run_experiment(project, Path(output), Workers(), RunOptions(), lambda *_: None, tell)
     for _, report in ran:
         if report.message:
             tell(report.message)

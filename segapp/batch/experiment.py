@@ -6,6 +6,7 @@ fails, thus leaves the last one's masks and tables as they were, and the next go
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,8 +21,8 @@ from segapp.batch.inputs import Input, Tell, inspect, must_be_in_pixels, tell_of
 from segapp.batch.jobs import IMAGES_TABLE, Report, RunOptions, objects_table, run_job, tracks_table
 from segapp.batch.ledger import Ledger, opened_for_run
 from segapp.batch.planning import Planned, Planner
+from segapp.batch.processes import Processes
 from segapp.batch.records import Record
-from segapp.batch.workers import for_images
 from segapp.core.errors import FileError
 from segapp.core.progress import checkpoint
 from segapp.core.project import Entry, Project
@@ -37,6 +38,7 @@ def run_experiment(
     options: RunOptions,
     on_report: OnReport,
     tell: Tell,
+    processes: Processes | None = None,
 ) -> list[tuple[Entry, Report]]:
     """Do what is missing or out of date. `tell` gets what the user should know of the whole run."""
     make_folder(folder)
@@ -50,7 +52,7 @@ def run_experiment(
         conditions = conditions_of(subjects, project.arrangement, tell)  # a bad sheet is told now
         with opened_for_run(folder.absolute()) as ledger:
             run = _Run(project, chosen, ledger, on_report, tell)
-            run.make_masks(workers, options)
+            run.make_masks(workers, options, processes)
             run.finish([inputs[index] for index in reports], conditions)
         if options.tracks and run.lacks_tracks():
             tell("No tracks were exported: only objects in a film are tracked.")
@@ -74,7 +76,9 @@ class _Run:
         done = [(p.record.files, p.job.outputs.tracks) for p in self._plan if p.record]
         return bool(done) and all(files.keys().isdisjoint(own.values()) for files, own in done)
 
-    def make_masks(self, workers: Workers, options: RunOptions) -> None:
+    def make_masks(
+        self, workers: Workers, options: RunOptions, processes: Processes | None
+    ) -> None:
         inputs, ledger = self._inputs, self._ledger
         adopt_format_1(ledger)
         self._check_tables()
@@ -98,7 +102,8 @@ class _Run:
             checkpoint(f"{done:,} of {len(due):,} images, about {wait} left", done / len(due))
 
         small = [index for index in due if not inputs[index].is_tiled]
-        with for_images(workers, len(small) if options.with_processes else 0) as pool:
+        with processes or nullcontext():  # none may still be writing when the folder is unlocked
+            pool = processes.for_images(len(small)) if processes else workers
             for number, outcome in pool.as_completed(run_job, [self._plan[i].job for i in small]):
                 receive(small[number], outcome)
         for index in (index for index in due if inputs[index].is_tiled):  # these share out tiles

@@ -38,8 +38,6 @@ class RunOptions:
     for_napari: bool = False
     with_figure: bool = False
     with_all_scenes: bool = True
-    with_processes: bool = True
-    """Whether a long run may start some, in place of threads."""
     tracks: tuple[str, ...] = ()
     """The formats in which films' tracks are exported."""
 

@@ -10,11 +10,15 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from segapp.batch.arranging import find_sources, with_work_kept
 from segapp.batch.finding import OnlyInSubfolders
 from segapp.batch.guessing import with_guessed_axes
+from segapp.batch.ledger import HIDDEN
+from segapp.batch.processes import Processes
 from segapp.batch.proposing import proposals
+from segapp.batch.workers import start_workers
 from segapp.cli.meter import showing_progress, tell
 from segapp.cli.options import chosen_layers, chosen_source, define_reading, define_settings
 from segapp.core.arrangement import Arrangement
@@ -25,6 +29,9 @@ from segapp.core.source import Source
 from segapp.io import projects
 from segapp.io.masks import LOOKS_BLACK, WRITERS, looks_black
 from segapp.io.tracks import TRACK_WRITERS
+
+if TYPE_CHECKING:
+    from segapp.batch.jobs import Report
 
 
 def define(parser: argparse.ArgumentParser) -> None:
@@ -76,14 +83,6 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from segapp.batch.experiment import run_experiment
-    from segapp.batch.jobs import Report, RunOptions
-    from segapp.batch.workers import start_workers
-
-    def on_report(entry: Entry, report: Report) -> None:
-        if report.message:
-            tell(report.message)
-
     if any(path.suffix.lower() == projects.SUFFIX for path in arguments.inputs):
         project, is_all_found = _project(arguments), True
     else:
@@ -95,16 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.workers and arguments.scheduler:
         tell("--workers does nothing with --scheduler: the cluster has its own.")
 
-    options = RunOptions(
-        f".{arguments.format}",
-        arguments.tile,
-        arguments.napari,
-        arguments.figure,
-        with_all_scenes=arguments.scene is None,
-        tracks=arguments.tracks,
-    )
-    with start_workers(arguments.workers, arguments.scheduler) as workers, showing_progress():
-        outcomes = run_experiment(project, arguments.output, workers, options, on_report, tell)
+    outcomes = _run_project(project, arguments)
     counts = Counter(report.status for _, report in outcomes)
     done = ", ".join(f"{count} {status}" for status, count in counts.items())
     if counts["failed"] == len(outcomes):
@@ -115,9 +105,36 @@ def run(arguments: argparse.Namespace) -> int:
     if empty:
         others = f" and {len(empty) - 1} more" if len(empty) > 1 else ""
         print(f"No objects were found in {empty[0].source.name}{others}.")
-    if counts["done"] and looks_black(options.suffix) and not arguments.figure:
+    if counts["done"] and looks_black(f".{arguments.format}") and not arguments.figure:
         print(f"{LOOKS_BLACK} Fiji shows it in colour, and --figure adds a picture.")
     return int(bool(counts["failed"]) or not is_all_found)
+
+
+def _run_project(project: Project, arguments: argparse.Namespace) -> "list[tuple[Entry, Report]]":
+    def on_report(entry: Entry, report: "Report") -> None:
+        if report.message:
+            tell(report.message)
+
+    with (
+        start_workers(arguments.workers, arguments.scheduler) as workers,
+        Processes(workers, project) as processes,
+        showing_progress(),
+    ):
+        if not (arguments.output / HIDDEN).exists():  # all images are due, so start on them now
+            processes.for_images(len(project.entries))
+        from segapp.batch.experiment import run_experiment
+        from segapp.batch.jobs import RunOptions
+
+        options = RunOptions(
+            f".{arguments.format}",
+            arguments.tile,
+            arguments.napari,
+            arguments.figure,
+            with_all_scenes=arguments.scene is None,
+            tracks=arguments.tracks,
+        )
+        folder = arguments.output
+        return run_experiment(project, folder, workers, options, on_report, tell, processes)
 
 
 def _images(arguments: argparse.Namespace) -> tuple[Project, bool]:

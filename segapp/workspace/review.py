@@ -113,13 +113,15 @@ class Review:
             from segapp.analysis.parallel import Workers
             from segapp.batch.experiment import by_doubt, run_experiment
             from segapp.batch.jobs import RunOptions
+            from segapp.batch.processes import Processes
 
             def on_report(entry: Entry, report: "Report") -> None:
                 workspace.post(partial(self._note, project, entry, report))
 
-            ran = run_experiment(
-                project, folder, Workers(), RunOptions(), on_report, notices.append
-            )
+            with Processes(Workers(), project) as processes:
+                ran = run_experiment(
+                    project, folder, Workers(), RunOptions(), on_report, notices.append, processes
+                )
             return ran, by_doubt([report for _, report in ran])
 
         def finish(done: "tuple[list[tuple[Entry, Report]], list[float]]") -> None:

@@ -134,17 +134,8 @@ def test_worker_processes_give_the_same_table(tmp_path):
     for seed in range(100):
         tifffile.imwrite(tmp_path / f"{seed}.tif", crowd(60, seed))
     for workers in "12":
-        words = (
-            "segment",
-            tmp_path,
-            "-o",
-            tmp_path / workers,
-            "--mode",
-            "objects",
-            "--workers",
-            workers,
-        )
-        subprocess.run([*COMMAND, *words], check=True)
+        words = "-o", tmp_path / workers, "--settings", "nuclei", "--workers", workers
+        subprocess.run([*COMMAND, "segment", tmp_path, *words], check=True)
     assert rows(tmp_path / "1/objects.csv") == rows(tmp_path / "2/objects.csv") != []
 
 
