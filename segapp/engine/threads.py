@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
 
 _MOST_THREADS = 8  # kernels are bound by memory beyond this
 _LEAST_WORK = 100_000  # pixels that repay the waking of a thread
@@ -34,13 +37,17 @@ def in_bands(function: Callable[..., object], count: int, work: int, *arguments:
     """
     bands = max(1, min(thread_count(), count, work // _LEAST_WORK))
     jobs = [(count * i // bands, count * (i + 1) // bands, *arguments) for i in range(bands)]
-    futures = [_pool(os.getpid()).submit(function, *job) for job in jobs[1:]]
+    others = [meanwhile(function, *job) for job in jobs[1:]]
     function(*jobs[0])
-    for future, job in zip(futures, jobs[1:], strict=True):
-        if future.cancel():  # the pool is busy with another image
-            function(*job)
-        else:
-            future.result()
+    for finish in others:
+        finish()
+
+
+def meanwhile(function: Callable[..., T], *arguments: object) -> Callable[[], T]:
+    """Begin a call on another thread, and return what waits for its result."""
+    future = _pool(os.getpid()).submit(function, *arguments)
+    # If it can still be cancelled, the pool is busy with another image.
+    return lambda: function(*arguments) if future.cancel() else future.result()
 
 
 @cache

@@ -7,6 +7,7 @@ from segapp.core.fields import AUTO
 from segapp.core.lazy import lazy
 from segapp.engine.evidence.interface import Evidence, Inputs, Links
 from segapp.engine.graph.salience import border_salience
+from segapp.engine.graph.topology import connect
 from segapp.engine.graph.weights import (
     SALIENCE_SIGMA,
     automatic_sigma,
@@ -19,6 +20,7 @@ from segapp.engine.pixels.features import Features, extract_features
 from segapp.engine.pixels.scaling import Scaling
 from segapp.engine.superpixels.borders import Borders
 from segapp.engine.superpixels.nodes import Superpixels
+from segapp.engine.threads import meanwhile
 
 FINE_COMPACTNESS = 5.0
 """For small superpixels, which must bend further to follow a border."""
@@ -86,10 +88,12 @@ class ColourEvidence(Evidence):
         sigma = run(automatic_sigma, plain)
         if weight == 0 or not len(borders.pairs):
             return Links(plain, sigma)
+        topology = meanwhile(run, connect, len(superpixels), borders.pairs)
         levels, share = self.salience(superpixels, borders), min(weight, 1)
         return Links(
             run(salient_distances, plain, levels, borders.lengths, weight),
             round_figures((1 - share) * sigma + share * SALIENCE_SIGMA),
+            topology(),
         )
 
     def salience(self, superpixels: Superpixels, borders: Borders) -> Floats:

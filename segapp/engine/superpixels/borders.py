@@ -1,5 +1,6 @@
 """Which labels touch, along how much border, and what the image looks like there."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,20 +22,25 @@ class Borders:
 
 def find_borders(runs: Runs, planes: Planes | None = None, spacing: Spacing = (1, 1, 1)) -> Borders:
     """Find the borders between labels other than 0."""
-    depth, height, width = runs.shape
     if planes is None:
         planes = np.empty((0, *runs.shape), np.float32)
-    rows = frozen(planes.reshape(len(planes), depth * height, width))
+    pixels = frozen(planes.reshape(len(planes), math.prod(runs.shape)))
     faces = np.prod(spacing) / np.array(spacing, float)
     count = int(runs.labels.max())
-    pairs, sums = _trace(runs.spans, runs.labels, runs.contacts, rows, height, faces, count)
+    pairs, sums = _trace(runs.spans, runs.labels, runs.contacts, pixels, runs.shape, faces, count)
     sides = (sums[:, 2:] / sums[:, 1:2]).reshape(len(pairs), 2, len(planes))
     return Borders(pairs - 1, sums[:, 0].astype(float), sides)
 
 
 @kernel
 def _trace(
-    spans: Ints, labels: Ints, contacts: Ints, rows: Floats, height: int, faces: Floats, count: int
+    spans: Ints,
+    labels: Ints,
+    contacts: Ints,
+    pixels: Floats,
+    shape: tuple[int, int, int],
+    faces: Floats,
+    count: int,
 ) -> tuple[Ints, Floats]:
     """Return the pairs of labels, and for each its length, its pixel count and its sides' sums."""
     # Sorting the contacts by their lower label lets one small table find each pair's row.
@@ -66,8 +72,8 @@ def _trace(
         edges[grouped[i, 2]] = edge
 
     # The pixels are read in raster order, which the processor's cache can follow.
-    channels = np.uintp(len(rows))
-    sums = np.zeros((size, 2 + 2 * len(rows)), np.float32)
+    channels, (_, height, width) = np.uintp(len(pixels)), shape
+    sums = np.zeros((size, 2 + 2 * len(pixels)), np.float32)
     for seam in range(found):
         a, b = np.uintp(contacts[seams[seam], 0]), np.uintp(contacts[seams[seam], 1])
         row_a, row_b, edge = spans[a, ROW], spans[b, ROW], edges[seam]
@@ -79,8 +85,13 @@ def _trace(
         sums[totals, 1] += length
         side_a = np.uintp(2) + channels * is_turned
         side_b = np.uintp(2) + channels - channels * is_turned
-        for u in range(np.uintp(x), np.uintp(x + length)):
-            for c in range(channels):
-                sums[totals, side_a + c] += rows[c, np.uintp(row_a), u - np.uintp(is_beside)]
-                sums[totals, side_b + c] += rows[c, np.uintp(row_b), u]
+        here = np.uintp(row_a) * np.uintp(width) + np.uintp(x - is_beside)
+        there = np.uintp(row_b) * np.uintp(width) + np.uintp(x)
+        for c in range(channels):
+            total_a, total_b = pixels[c, here], pixels[c, there]  # most seams are one pixel long
+            for u in range(np.uintp(1), np.uintp(length)):
+                total_a += pixels[c, here + u]
+                total_b += pixels[c, there + u]
+            sums[totals, side_a + c] += total_a
+            sums[totals, side_b + c] += total_b
     return pairs[:size], sums
