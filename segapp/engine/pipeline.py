@@ -178,7 +178,8 @@ class Pipeline:
             return min(chosen, len(self.graph) or 1)
         if not self._weighs_salience:
             return self.gap
-        return max(self.gap, self.run(count_distinct, self.graph, self.links.distances.strengths))
+        distinct = self.run(count_distinct, self.graph, self.links.distances.strengths)
+        return distinct if distinct >= self.GAP_SEARCH else max(self.gap, distinct)
 
     @property
     def _weighs_salience(self) -> bool:

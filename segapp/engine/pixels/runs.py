@@ -150,12 +150,16 @@ def _find_runs(start: int, stop: int, rows: Ints, first: Ints, spans: Ints, labe
             left = stops[i]
 
 
-@kernel
 def _find_contacts(first: Ints, spans: Ints, height: int) -> Ints:
-    rows = len(first) - 1
-    contacts = np.empty((len(spans) * (5 if rows > height else 3), 2), np.int32)
+    # NumPy asks for large pages, and a kernel's own arrays do not.
+    room = np.empty((len(spans) * (5 if len(first) > height + 1 else 3), 2), np.int32)
+    return room[: _list_contacts(first, spans, height, room)]
+
+
+@kernel
+def _list_contacts(first: Ints, spans: Ints, height: int, contacts: Ints) -> int:
     count = 0
-    for row in range(rows):
+    for row in range(len(first) - 1):
         for run in range(first[row], first[row + 1] - 1):
             contacts[count, 0], contacts[count, 1] = run, run + 1
             count += 1
@@ -165,7 +169,7 @@ def _find_contacts(first: Ints, spans: Ints, height: int) -> Ints:
             count = _overlaps(
                 first[row - height], first[row], first[row + 1], spans, contacts, count
             )
-    return contacts[:count]
+    return count
 
 
 @helper

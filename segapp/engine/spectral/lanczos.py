@@ -19,6 +19,7 @@ Factor = tuple[Ints, Ints, Floats, Floats]
 SHIFT = 1e-8
 NEGLIGIBLE = 1e-10
 """An entry of A below this does not hold a graph together."""
+_HARMLESS = 1e-12  # a cosine between two Lanczos vectors; the method bears up to 1e-8
 
 
 def writable(weights: Rows) -> Rows:
@@ -51,15 +52,14 @@ def factorise(links: Rows, diagonal: Floats, shift: float) -> Factor:
     """Factor diag(diagonal + shift) - links. As many pivots are negative as eigenvalues are."""
     starts, neighbours, values = links
     size = len(diagonal)
-    parent, seen = np.empty(size, np.int32), np.empty(size, np.int32)
+    parent, seen = np.empty(size, np.uint32), np.empty(size, np.int32)
     first = np.zeros(size + 1, np.int64)
     for k in range(size):
-        parent[k], seen[k] = -1, k
+        parent[k], seen[k] = size, k
         for entry in range(starts[k], starts[k + 1]):
-            i = neighbours[entry]
+            i = np.uint32(neighbours[entry])
             while i < k and seen[i] != k:
-                if parent[i] < 0:
-                    parent[i] = k
+                parent[i] = min(parent[i], k)
                 first[i + 1] += 1
                 seen[i], i = k, parent[i]
     filled = np.empty(size, np.int64)
@@ -72,7 +72,7 @@ def factorise(links: Rows, diagonal: Floats, shift: float) -> Factor:
     for k in range(size):
         top, seen[k] = size, k
         for entry in range(starts[k], starts[k + 1]):
-            i, length = neighbours[entry], 0
+            i, length = np.uint32(neighbours[entry]), 0
             if i < k:
                 work[i] = -values[entry]
             while i < k and seen[i] != k:
@@ -83,13 +83,14 @@ def factorise(links: Rows, diagonal: Floats, shift: float) -> Factor:
                 pending[top] = pending[step]
         pivot = diagonal[k] + shift
         for position in range(top, size):
-            i = pending[position]
-            value, work[i] = work[i], 0.0
-            for p in range(np.uintp(first[i]), np.uintp(filled[i])):
+            column = np.uintp(pending[position])
+            value, end = work[column], np.uintp(filled[column])
+            for p in range(np.uintp(first[column]), end):
                 work[rows[p]] -= lower[p] * value
-            rows[filled[i]], lower[filled[i]] = k, value / pivots[i]
-            pivot -= value * lower[filled[i]]
-            filled[i] += 1
+            share = value / pivots[column]
+            rows[end], lower[end], work[column] = k, share, 0.0
+            pivot -= value * share
+            filled[column] += 1
         pivots[k] = pivot
     return first, rows, lower, pivots
 
@@ -117,9 +118,10 @@ def _dot(a: Floats, b: Floats) -> float:
 
 
 @helper
-def _remove(vector: Floats, unit: Floats) -> float:
+def _remove(vector: Floats, unit: Floats, least: float) -> float:
+    """Take away the share of `unit` in `vector`, if it is above `least`, and return it."""
     share = _dot(vector, unit)
-    for i in range(len(vector)):
+    for i in range(len(vector) if abs(share) > least else 0):
         vector[i] -= share * unit[i]
     return share
 
@@ -131,7 +133,7 @@ def _orthonormalise(basis: Floats, row: int) -> float:
     length = np.sqrt(_dot(vector, vector))
     for _ in range(3):
         for earlier in range(row):
-            _remove(vector, basis[earlier])
+            _remove(vector, basis[earlier], _HARMLESS * length)
         before, length = length, np.sqrt(_dot(vector, vector))
         if length > 0.5 * before:  # little cancelled, so little rounding error is left
             break
@@ -168,8 +170,8 @@ def iterate(
             vector[i] = basis[row, i]
         _solve(factor, vector)
         if step:
-            _remove(vector, basis[row - 1])
-        alpha[step] = _remove(vector, basis[row])
+            _remove(vector, basis[row - 1], 0.0)
+        alpha[step] = _remove(vector, basis[row], 0.0)
         beta[step] = _orthonormalise(basis, row + 1)
         if beta[step] <= 1e-12 * alpha[step]:  # the space is exhausted: eigenvalues repeat
             beta[step] = 0.0
@@ -266,7 +268,7 @@ def components(weights: Rows, masses: Floats, weakest: float) -> tuple[Ints, int
 def _argsort(keys: Floats) -> Ints:
     """A merge sort; Numba's own takes seconds to compile."""
     size = len(keys)
-    order, spare = np.empty(size, np.int32), np.empty(size, np.int32)
+    order, spare = np.empty(size, np.uint32), np.empty(size, np.uint32)
     for i in range(size):
         order[i] = i
     width = 1
