@@ -10,9 +10,11 @@ _LEAST_LIGHT = 1 / 255  # of the glass's, since black has no logarithm
 
 
 def optical_density(values: Floats, glass: float) -> Floats:
-    """Of one colour. At 1 a tenth of the light passes."""
-    densities: Floats = -np.log10(np.maximum(values / glass, _LEAST_LIGHT))
-    return densities
+    """Of one colour, in place. At 1 a tenth of the light passes."""
+    values /= glass
+    np.log10(np.maximum(values, _LEAST_LIGHT, out=values), out=values)
+    values *= -1
+    return values
 
 
 def unmix(densities: Floats) -> Floats:
