@@ -23,12 +23,11 @@ _MOST_PROCESSES = 3  # more would only compile the same kernels side by side
 
 
 def main() -> None:
-    for folder in set(BUILT.glob("*")) - set(kernel_folders()):
+    for folder in set(BUILT.glob("*")) - set(kernel_folders()):  # of another Python or Numba
         shutil.rmtree(folder)
     # Numba reads these as it is imported, which the new processes have yet to do.
-    os.environ.update(
-        NUMBA_CACHE_DIR=str(BUILT), NUMBA_CPU_NAME=common_processor(), NUMBA_CPU_FEATURES=""
-    )
+    name, features = common_processor()
+    os.environ.update(NUMBA_CACHE_DIR=str(BUILT), NUMBA_CPU_NAME=name, NUMBA_CPU_FEATURES=features)
     count = min(thread_count(), _MOST_PROCESSES)
     # Compiling makes a great many objects, and these processes are short.
     with ProcessPoolExecutor(count, get_context("spawn"), gc.disable) as processes:

@@ -34,7 +34,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: Any) -> object:
         rtsys.initialize(context)
-        for processor in (_processor_of(context), (common_processor(), "")):
+        for processor in (_processor_of(context), common_processor()):
             for folder in kernel_folders():
                 with suppress(Exception):  # it is missing, or damaged; zlib has a checksum
                     packed = (folder / self._file_name(signature, processor)).read_bytes()
@@ -56,12 +56,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 
 @cache
-def common_processor() -> str:
-    """LLVM's name for the widest family of processors that runs the kernels as fast as this one."""
+def common_processor() -> tuple[str, str]:
+    """LLVM's name and features for the widest family of processors that is about as fast as this.
+
+    Numba takes missing features to be this processor's, except with "generic". So the others name
+    one that they have anyway: on Windows an environment variable cannot be empty.
+    """
     if platform.machine().lower() not in ("x86_64", "amd64"):
-        return "generic"
+        return "generic", ""
     features = llvm.get_host_cpu_features()
-    return "x86-64-v3" if all(features.get(name) for name in _X86_64_V3) else "x86-64"
+    return ("x86-64-v3" if all(map(features.get, _X86_64_V3)) else "x86-64"), "+sse2"
 
 
 def _processor_of(context: Any) -> tuple[str, str]:

@@ -45,10 +45,11 @@ def test_a_kernel_is_compiled_once_and_again_when_its_file_changes(tmp_path):
 
 
 def test_what_was_built_serves_anywhere_but_only_its_family_of_processors(tmp_path, monkeypatch):
+    name, features = kernel_cache.common_processor()
     building = os.environ | {
         "NUMBA_CACHE_DIR": str(kernel_folders.BUILT),
-        "NUMBA_CPU_NAME": kernel_cache.common_processor(),
-        "NUMBA_CPU_FEATURES": "",
+        "NUMBA_CPU_NAME": name,
+        "NUMBA_CPU_FEATURES": features,
     }
     checkout, installed = write(tmp_path / "checkout/sums.py"), write(tmp_path / "site/sums.py")
     command = [sys.executable, "-c", "import sums; sums.times(1)"]
@@ -56,7 +57,7 @@ def test_what_was_built_serves_anywhere_but_only_its_family_of_processors(tmp_pa
     monkeypatch.syspath_prepend(installed.parent)
     assert launch(installed) == (10, False)
     assert not (tmp_path / "own").exists()
-    monkeypatch.setattr(kernel_cache, "common_processor", lambda: "another")
+    monkeypatch.setattr(kernel_cache, "common_processor", lambda: ("another", features))
     assert launch(installed) == (10, True)
 
 
