@@ -16,8 +16,7 @@ INTRODUCTION = """\
 
 Every name here is an attribute of `segapp`; anything else is internal and may change.
 [Python](python.md) shows them at work. The examples run in a checkout, after
-`import numpy as np, segapp`; most take a picture from scikit-image, which is a separate
-`pip install scikit-image`. `segapp.__version__` is the release, as a string.
+`import numpy as np, segapp`. `segapp.__version__` is the release, as a string.
 """
 
 GROUPS = {

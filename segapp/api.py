@@ -85,8 +85,7 @@ def segment(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> result = segapp.segment(data.cell(), n_clusters=2)
+    >>> result = segapp.segment("sample_images/cell.png", n_clusters=2)
     >>> result.labels.shape, int(result.labels.max())
     ((660, 550), 2)
     """
@@ -132,9 +131,8 @@ def segment_series(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects").labels.shape
-    (3, 1, 303, 384)
+    >>> segapp.segment_series("sample_images/drawn_film.tif", mode="objects").labels.shape
+    (18, 1, 176, 256)
     """
     if not all(isinstance(edit, LinkEdit) for edit in links):
         raise ImageError("links are those of another series: segment_series(links=series.links).")
@@ -175,9 +173,8 @@ def analyze(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> layers = {"coins": {"mode": "objects"}, "phases": {"mode": "classes", "n_clusters": 2}}
-    >>> analysis = segapp.analyze(data.coins(), {"layers": layers})
+    >>> layers = {"nuclei": {"model": "nuclei"}, "phases": {"mode": "classes", "n_clusters": 2}}
+    >>> analysis = segapp.analyze("sample_images/nuclei.tif", {"layers": layers})
     >>> analysis.summary()["phases_count"]
     2
     """
@@ -301,11 +298,10 @@ def teach(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> strokes = np.zeros(data.coins().shape, int)
-    >>> strokes[85:90, 20:360], strokes[50:58, 35:55] = 1, 2
-    >>> model = segapp.teach([data.coins()], [strokes], "classes")
-    >>> int(segapp.segment(data.coins(), model=model).labels[56, 100])
+    >>> strokes = np.zeros((660, 550), int)
+    >>> strokes[290:295, 50:500], strokes[350:355, 390:470] = 1, 2  # background, cell
+    >>> model = segapp.teach(["sample_images/cell.png"], [strokes], "classes")
+    >>> int(segapp.segment("sample_images/cell.png", model=model).labels[400, 440])
     2
     """
     from segapp.analysis.teaching import teach_model
@@ -354,8 +350,8 @@ def slic(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> 80 < int(segapp.slic(data.cell(), n_segments=100).max()) < 120
+    >>> pixels = segapp.open_image("sample_images/cell.png").plane()
+    >>> 80 < int(segapp.slic(pixels, n_segments=100).max()) < 120
     True
     """
     settings = Settings().replace(n_segments=n_segments, compactness=compactness, sigma=sigma)

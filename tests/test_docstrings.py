@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import shutil
+import sys
 import typing
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def test_a_type_of_ours_that_is_returned_is_exported(call):
 def test_the_example_runs(public, tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).parents[1] / "sample_images", tmp_path / "sample_images")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "skimage", None)  # a plain install lacks it
     names = {"segapp": segapp, "np": np}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(public), names, "", None, 0)
     failed, tried = doctest.DocTestRunner().run(example)

@@ -79,11 +79,10 @@ class Analysis(Mapping[str, Any]):
 
     Examples
     --------
-    >>> from skimage import data
-    >>> layers = {"coins": {"mode": "objects"}, "phases": {"mode": "classes", "n_clusters": 2}}
-    >>> analysis = segapp.analyze(data.coins(), {"layers": layers})
+    >>> layers = {"nuclei": {"model": "nuclei"}, "phases": {"mode": "classes", "n_clusters": 2}}
+    >>> analysis = segapp.analyze("sample_images/nuclei.tif", {"layers": layers})
     >>> list(analysis), int(analysis["phases"].labels.max())
-    (['coins', 'phases'], 2)
+    (['nuclei', 'phases'], 2)
     """
 
     def __init__(self, layers: Mapping[str, Result | Series]) -> None:
@@ -119,8 +118,8 @@ class Analysis(Mapping[str, Any]):
 
         Examples
         --------
-        >>> from skimage import data
-        >>> analysis = segapp.analyze(data.cell(), {"layers": {"parts": {"n_clusters": 2}}})
+        >>> layers = {"parts": {"n_clusters": 2}}
+        >>> analysis = segapp.analyze("sample_images/cell.png", {"layers": layers})
         >>> analysis.measure("parts")["label"]
         array([1, 2])
         """
@@ -142,10 +141,9 @@ class Analysis(Mapping[str, Any]):
 
         Examples
         --------
-        >>> from skimage import data
-        >>> coins, rims = {"mode": "objects", "diameter": 50}, {"around": "coins", "distance": 3}
-        >>> before = segapp.analyze(data.coins(), {"layers": {"coins": coins, "rims": rims}})
-        >>> after = before.corrected(before["coins"].delete((125, 45)))
+        >>> layers = {"nuclei": {"model": "nuclei"}, "rims": {"around": "nuclei", "distance": 3}}
+        >>> before = segapp.analyze("sample_images/nuclei.tif", {"layers": layers})
+        >>> after = before.corrected(before["nuclei"].delete((227, 192)))
         >>> before.summary()["rims_count"] - after.summary()["rims_count"]
         1
         """
@@ -178,8 +176,8 @@ class Analysis(Mapping[str, Any]):
 
         Examples
         --------
-        >>> from skimage import data
-        >>> analysis = segapp.analyze(data.cell(), {"layers": {"parts": {"n_clusters": 2}}})
+        >>> layers = {"parts": {"n_clusters": 2}}
+        >>> analysis = segapp.analyze("sample_images/cell.png", {"layers": layers})
         >>> analysis.summary()["parts_count"]
         2
         """

@@ -49,10 +49,9 @@ class Result:
 
     Examples
     --------
-    >>> from skimage import data
-    >>> result = segapp.segment(data.coins(), mode="objects", diameter=50)
+    >>> result = segapp.segment("sample_images/nuclei.tif", "nuclei")
     >>> result.labels.shape, result.settings.polarity
-    ((303, 384), 'bright')
+    ((512, 512), 'bright')
     """
 
     def __init__(
@@ -101,9 +100,8 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> segapp.segment(data.coins(), mode="objects").read(y=slice(0, 50)).shape
-        (50, 384)
+        >>> segapp.segment("sample_images/nuclei.tif", "nuclei").read(y=slice(0, 50)).shape
+        (50, 512)
         """
         block = read_block(self.source, z, y, x)
         return block[0] if self.image.sizes["Z"] == 1 and len(block) else block
@@ -133,8 +131,7 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> table = segapp.segment(data.coins(), mode="objects", diameter=50).measure()
+        >>> table = segapp.segment("sample_images/nuclei.tif", "nuclei").measure()
         >>> list(table)[:3]
         ['label', 'area_px', 'perimeter_px']
         """
@@ -151,8 +148,7 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> segapp.segment(data.cell(), n_clusters=2).summary()["count"]
+        >>> segapp.segment("sample_images/cell.png", n_clusters=2).summary()["count"]
         2
         """
         covered = self.units.fractions(float(self.sizes.sum()), self.analysed_pixels)
@@ -176,9 +172,8 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> coins = segapp.segment(data.coins(), mode="objects", diameter=50)
-        >>> coins.split((125, 45)).summary()["count"] - coins.summary()["count"]
+        >>> nuclei = segapp.segment("sample_images/nuclei.tif", "nuclei")
+        >>> nuclei.split((227, 192)).summary()["count"] - nuclei.summary()["count"]
         1
         """
         return self.after(Split(self._voxels(point)))
@@ -198,10 +193,9 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> coins = segapp.segment(data.coins(), mode="objects", diameter=50)
-        >>> joined = coins.join((125, 45), (126, 102))
-        >>> bool(joined.labels[125, 45] == joined.labels[126, 102])
+        >>> nuclei = segapp.segment("sample_images/nuclei.tif", "nuclei")
+        >>> joined = nuclei.join((227, 192), (207, 229))
+        >>> bool(joined.labels[227, 192] == joined.labels[207, 229])
         True
         """
         return self.after(Join(self._voxels(*points))) if points else self
@@ -221,9 +215,8 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> coins = segapp.segment(data.coins(), mode="objects", diameter=50).delete((125, 45))
-        >>> bool(coins.add((125, 45)).labels[125, 45])
+        >>> nuclei = segapp.segment("sample_images/nuclei.tif", "nuclei").delete((227, 192))
+        >>> bool(nuclei.add((227, 192)).labels[227, 192])
         True
         """
         return self.after(Add(self._voxels(point)))
@@ -243,9 +236,8 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> coins = segapp.segment(data.coins(), mode="objects", diameter=50)
-        >>> int(coins.delete((125, 45)).labels[125, 45])
+        >>> nuclei = segapp.segment("sample_images/nuclei.tif", "nuclei")
+        >>> int(nuclei.delete((227, 192)).labels[227, 192])
         0
         """
         return self.after(Delete(self._voxels(point)))
@@ -261,8 +253,7 @@ class Result:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> result = segapp.segment(data.cell(), n_segments=100)
+        >>> result = segapp.segment("sample_images/cell.png", n_segments=100)
         >>> len(result.to_networkx()) == int(result.superpixels.max())
         True
         """

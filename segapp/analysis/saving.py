@@ -50,10 +50,9 @@ def save_labels(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> segapp.save_labels("coins_masks.tif", segapp.segment(data.coins(), mode="objects"))
-    >>> segapp.open_image("coins_masks.tif").sizes["X"]
-    384
+    >>> segapp.save_labels("masks.tif", segapp.segment("sample_images/nuclei.tif", "nuclei"))
+    >>> segapp.open_image("masks.tif").sizes["X"]
+    512
     """
     if isinstance(labels, Analysis):
         raise ImageError(f"A mask holds one layer. Name it: analysis[{next(iter(labels))!r}].")

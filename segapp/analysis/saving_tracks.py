@@ -42,12 +42,11 @@ def save_tracks(
     Examples
     --------
     >>> from pathlib import Path
-    >>> from skimage import data
-    >>> series = segapp.segment_series([data.coins()] * 2, axes="TYX", mode="objects")
-    >>> segapp.save_tracks("coins_tracks.csv", series)
+    >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+    >>> segapp.save_tracks("film_tracks.csv", series)
     >>> segapp.save_tracks("01_RES", series)
-    >>> sorted(file.name for file in Path("01_RES").iterdir())
-    ['mask000.tif', 'mask001.tif', 'res_track.txt']
+    >>> sorted(file.name for file in Path("01_RES").iterdir())[-3:]
+    ['mask016.tif', 'mask017.tif', 'res_track.txt']
     """
     if isinstance(series, Analysis):
         raise ImageError(f"Tracks are of one layer. Name it: analysis[{next(iter(series))!r}].")

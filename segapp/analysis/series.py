@@ -49,10 +49,9 @@ class Series:
 
     Examples
     --------
-    >>> from skimage import data
-    >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
-    >>> series.labels.shape, set(series.tracks["last_t"].tolist())
-    ((3, 1, 303, 384), {2})
+    >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+    >>> series.labels.shape, int(series.tracks["last_t"].max())
+    ((18, 1, 176, 256), 17)
     """
 
     image: Image
@@ -95,10 +94,9 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
         >>> series.read(2, y=slice(0, 50)).shape
-        (1, 50, 384)
+        (1, 50, 256)
         """
         if not 0 <= t < self.shape[0]:
             raise ImageError(f"T runs from 0 to {self.shape[0] - 1}; there is no {t}.")
@@ -118,10 +116,9 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
         >>> list(series.measure())[:3]
-        ['t', 'label', 'area_px']
+        ['t', 'label', 'area_um2']
         """
         tables = list(self.tables())
         return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
@@ -136,9 +133,9 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> segapp.segment_series([data.cell()] * 2, axes="TYX", n_clusters=2).summary()["count"]
-        array([2, 2])
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+        >>> series.summary()["count"][:3].tolist()
+        [16, 16, 16]
         """
         rows = [frame.place | frame.summary for frame in self.frames]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
@@ -163,10 +160,9 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
-        >>> labels = series.link((0, 125, 45), (1, 126, 102)).labels
-        >>> bool(labels[0, 0, 125, 45] == labels[1, 0, 126, 102])
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+        >>> labels = series.link((0, 96, 154), (1, 68, 135)).labels
+        >>> bool(labels[0, 0, 96, 154] == labels[1, 0, 68, 135])
         True
         """
         return self._after("link", earlier, later)
@@ -186,9 +182,8 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
-        >>> len(series.unlink((1, 125, 45)).tracks["label"]) - len(series.tracks["label"])
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+        >>> len(series.unlink((1, 94, 154)).tracks["label"]) - len(series.tracks["label"])
         1
         """
         return self._after("unlink", point)
@@ -211,10 +206,9 @@ class Series:
 
         Examples
         --------
-        >>> from skimage import data
-        >>> series = segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects")
-        >>> divided = series.divide((0, 125, 45), (1, 125, 45), (1, 126, 102))
-        >>> int(divided.tracks["divides"].sum())
+        >>> series = segapp.segment_series("sample_images/drawn_film.tif", mode="objects")
+        >>> divided = series.divide((0, 96, 154), (1, 94, 154), (1, 68, 135))
+        >>> int(divided.tracks["divides"].sum() - series.tracks["divides"].sum())
         1
         """
         return self._after("divide", mother, first, second)

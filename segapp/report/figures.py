@@ -47,9 +47,8 @@ def save_figure(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> coins = segapp.segment(data.coins(), mode="objects", spacing=(500, 500))
-    >>> segapp.save_figure("coins.pdf", coins, crop=(0, 0, 200, 300), width_mm=60, bar=20_000)
+    >>> nuclei = segapp.segment("sample_images/nuclei.tif", "nuclei", spacing=(0.65, 0.65))
+    >>> segapp.save_figure("nuclei.pdf", nuclei, crop=(0, 0, 200, 300), width_mm=60, bar=50)
     """
     if not isinstance(result, Result | Series | Analysis):
         raise SettingsError(f"A figure is of a result or an analysis, not {type(result).__name__}.")

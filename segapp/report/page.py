@@ -65,9 +65,7 @@ def write_report(
 
     Examples
     --------
-    >>> from segapp.cli import main
-    >>> _ = main("segment sample_images/nuclei.tif -o run --mode objects --figure".split())
-    1 done; see run
+    >>> images = segapp.analyze_folder("sample_images/nuclei.tif", "nuclei", "run")
     >>> segapp.write_report("run", "report.html", columns=["count", "objects:eccentricity"])
     """
     findings = Findings(Path(folder))
