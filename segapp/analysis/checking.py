@@ -10,11 +10,12 @@ from segapp.analysis.frame import Frame
 from segapp.analysis.making import make_layers
 from segapp.analysis.relating import Relations
 from segapp.core.errors import SettingsError
-from segapp.core.image import Image, Level, Scene
+from segapp.core.image import Image
 from segapp.core.labels import PackedLabels
 from segapp.core.layer import LayerSpec
 from segapp.core.project import ImageLayer, SavedMask
 from segapp.core.relations import check_sources
+from segapp.core.scene import Level, Scene
 from segapp.core.settings import FIELDS
 from segapp.core.volume import PixelSize, channel_indices
 

@@ -12,10 +12,11 @@ from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
 from segapp.core.arrays import Ints, Labels
 from segapp.core.errors import SettingsError
-from segapp.core.image import Colour, Image
+from segapp.core.image import Image
 from segapp.core.labels import LabelSource
 from segapp.core.layer import ClassStyle
 from segapp.core.progress import checkpoint
+from segapp.core.scene import Colour
 from segapp.core.settings import Traits
 from segapp.engine.pixels.runs import encode
 from segapp.io.figures.figure import Figure, Region

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from segapp.core.image import Colour
+from segapp.core.scene import Colour
 
 # Pure blue is too dark to see on a screen.
 BLUE, GREEN, RED, MAGENTA = (40, 110, 255), (0, 255, 0), (255, 50, 30), (255, 0, 255)
@@ -23,9 +21,7 @@ _CUSTOMARY = {
 }
 
 
-def channel_colours(
-    names: Sequence[str], stored: "Sequence[Colour | None]"
-) -> "tuple[Colour, ...]":
+def channel_colours(names: Sequence[str], stored: Sequence[Colour | None]) -> tuple[Colour, ...]:
     """The file's own, else the customary one of the dye, else one that no other channel has."""
     colours = {c: x for c, x in enumerate(stored[: len(names)]) if x and any(x)}
     if len(names) == 1:
@@ -43,5 +39,5 @@ def channel_colours(
     return tuple(colours[channel] for channel in range(len(names)))
 
 
-def _are_alike(first: "Colour", second: "Colour") -> bool:
+def _are_alike(first: Colour, second: Colour) -> bool:
     return sum(abs(a - b) for a, b in zip(first, second, strict=True)) < 180

@@ -7,7 +7,8 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import ImageError, SettingsError
-from segapp.core.image import Image, Level, Stack
+from segapp.core.image import Image, Stack
+from segapp.core.scene import Level
 
 _LONGEST_NAME = 60
 

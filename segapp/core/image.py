@@ -1,9 +1,9 @@
 """An image as the rest of the program sees it: five named axes, read only when asked."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,89 +11,24 @@ from typing import Literal
 import numpy as np
 
 from segapp.core.arrays import Array, Spacing
-from segapp.core.channel_colours import channel_colours
+from segapp.core.channels import about_swapped_names, describe_channels, renamed
 from segapp.core.errors import ImageError, SegappError
-from segapp.core.guessing.axis import Guess
 from segapp.core.guessing.z_step import estimate_z_step
 from segapp.core.lazy import lazy
+from segapp.core.scene import AXES, with_named_axes
+from segapp.core.scene import Colour as Colour
+from segapp.core.scene import Level as Level
+from segapp.core.scene import Scene as Scene
 from segapp.core.volume import PixelSize, Volume, ZStep, spacing_of
 
-Colour = tuple[int, int, int]
 Stack = Literal["3d", "planes", "projection"]
 """How a Z-stack is segmented: whole, plane by plane, or as its maximum along Z."""
 
-AXES = "TZYXC"
 MOST_PIXELS = 10**12
 LONGEST_SIDE = 2_000_000
 MOST_CHANNELS = 1024
 MOST_BYTES_AT_ONCE = 8 << 30
 EVERYTHING = slice(None)
-
-_RGB_NAMES = ("red", "green", "blue")
-_RGB_COLOURS = ((255, 0, 0), (0, 255, 0), (0, 0, 255))
-_REASONS = {
-    "": "",
-    "Z": ": objects swell and vanish along it, or its ends are emptier, as in a stack",
-    "T": ": objects keep their size along it and move, as in a film",
-}
-
-
-@dataclass(frozen=True)
-class Level:
-    """An array at one resolution, in the order of axes in which it is stored."""
-
-    shape: tuple[int, ...]
-    read: Callable[[tuple[slice, ...]], Array]
-    """Takes one slice per axis, each with a start and a stop and no step."""
-
-    def at(self, axis: int, index: int) -> "Level":
-        """Drop an axis by fixing its index."""
-
-        def read(key: tuple[slice, ...]) -> Array:
-            return self.read((*key[:axis], slice(index, index + 1), *key[axis:])).squeeze(axis)
-
-        return Level(self.shape[:axis] + self.shape[axis + 1 :], read)
-
-
-@dataclass(frozen=True)
-class Scene:
-    """What a reader reports of one image in a file."""
-
-    axes: str
-    """One letter per stored axis: T, Z, Y, X, C, or ? where the file does not say."""
-    levels: tuple[Level, ...]
-    """Full resolution first."""
-    dtype: np.dtype[np.generic]
-    is_rgb: bool = False
-    pixel_size_um: PixelSize = (None, None, None)
-    channel_names: tuple[str | None, ...] = ()
-    channel_colours: tuple[Colour | None, ...] = ()
-    scene_names: tuple[str, ...] = ("",)
-    """Of all the scenes in the file."""
-    notes: tuple[str, ...] = ()
-    axis_notes: tuple[str, ...] = ()
-    """About guessed axes; these lapse once the user names the axes."""
-    guessed_axis: Guess = ""
-    """What the pixels say of an axis that could be Z or T."""
-    assumed_axis: str = ""
-    """What such an axis has been taken as. `Image` fills it in."""
-    level_scales: tuple[tuple[float, float, float], ...] = ()
-    """Each level's steps along Z, Y and X as multiples of the first's, if the file gives them."""
-    finer_shapes: tuple[tuple[int, int], ...] = ()
-    """Of the file's levels that are passed over."""
-    planes_per_time: int = 1
-    """Above 1 where T counts the planes of stacks that are segmented one by one."""
-    frame_interval_s: float | None = None
-    z_step: float | None = None
-    """The user's, in pixel widths, for a stack whose calibration does not give it."""
-    files: tuple[Path, ...] = ()
-    """Those that it is joined from, if several."""
-    title: str = ""
-    given_names: tuple[str, ...] = ()
-    """The user's for the channels. They go before the file's, and before red, green and blue."""
-
-    def noting(self, note: str) -> "Scene":
-        return replace(self, notes=(*self.notes, note))
 
 
 class Image:
@@ -135,7 +70,7 @@ class Image:
         self.path, self.scene = path, scene
         self.name = stored.title or (path.name if path else "the array")
         self.paths = stored.files or ((path,) if path else ())
-        stored = self._name_axes(_without_single_axes(stored), axes)
+        stored = with_named_axes(stored, axes, self.name)
         self.planes_per_time = stored.planes_per_time
         self.stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
         self._levels, self.axes = stored.levels, stored.axes
@@ -152,9 +87,10 @@ class Image:
         z, y, x = map(_calibration, stored.pixel_size_um)
         self.pixel_size_um = {"Z": z if self.sizes["Z"] > 1 else None, "Y": y or x, "X": x or y}
         self.scene_names = tuple(n or f"Scene {i}" for i, n in enumerate(stored.scene_names))
-        self.own_channel_names, self.channel_colours = _describe_channels(stored, self)
-        self.channel_names = _named(self, stored.given_names)
-        self.notes += _about_swapped_names(self)
+        own, self.channel_colours = describe_channels(stored, self.sizes["C"], self.is_rgb)
+        self.own_channel_names = own
+        self.channel_names = renamed(own, stored.given_names, self.name)
+        self.notes += about_swapped_names(own, self.channel_names)
 
     @property
     def n_scenes(self) -> int:
@@ -329,33 +265,6 @@ class Image:
                 raise
             raise type(error)(f"{self.path}: {error}") from None
 
-    def _name_axes(self, stored: Scene, axes: str | None) -> Scene:
-        shape = stored.levels[0].shape
-        if axes is not None:
-            axes = checked_axes(axes, shape, self.name)
-            named = replace(stored, axes=axes, axis_notes=(), assumed_axis="")
-            if axes.find("C") == stored.axes.find("C"):
-                return named
-            return replace(named, is_rgb=False, channel_names=(), channel_colours=())
-        letters, notes = list(stored.axes), stored.axis_notes
-        free = [axis for axis in "ZTC" if axis not in letters]
-        is_either = letters.count("?") == 1 and free[:2] == ["Z", "T"]
-        guess = stored.guessed_axis if is_either else ""
-        if guess == "T":
-            free[:2] = "T", "Z"
-        if is_either:
-            stored = replace(stored, assumed_axis=free[0])
-        for i in reversed(range(len(letters))):
-            if letters[i] == "?" or letters[i] in letters[i + 1 :]:
-                if not free:
-                    raise ImageError(f"{self.name} has more axes than T, Z, Y, X and C: {shape}.")
-                letters[i] = free.pop(0)
-                notes += (
-                    f"The file does not say what its axis of length {shape[i]} is, so it is taken "
-                    f"as {letters[i]}{_REASONS[guess]}. Set the axes if that is wrong.",
-                )
-        return replace(stored, axes="".join(letters), axis_notes=notes)
-
     def _check(self) -> None:
         sizes = ", ".join(f"{axis} = {size:,}" for axis, size in self.sizes.items())
         if 0 in self.sizes.values():
@@ -381,25 +290,6 @@ class Image:
         return f"<segapp.Image {self.name} {self.sizes} {self.dtype}>"
 
 
-def checked_axes(axes: str, shape: tuple[int, ...], name: str) -> str:
-    """Axes as a user typed them, in their one form. S, tifffile's letter for RGB, is C."""
-    axes = axes.strip().upper().replace("S", "C")
-    if len(axes) != len(shape) or len(set(axes) & set(AXES)) != len(axes):
-        raise ImageError(
-            f"Axes '{axes}' do not fit {name}, whose shape is {shape}. Give one letter per axis, "
-            "each of T, Z, Y, X and C at most once."
-        )
-    return axes
-
-
-def _without_single_axes(stored: Scene) -> Scene:
-    axes, levels = stored.axes, stored.levels
-    for i in reversed(range(len(axes))):
-        if levels[0].shape[i] == 1 and axes[i] not in "YX":
-            axes, levels = axes[:i] + axes[i + 1 :], tuple(level.at(i, 0) for level in levels)
-    return replace(stored, axes=axes, levels=levels)
-
-
 def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
     """A pixel size that is given for Y and X alone leaves the file's Z step."""
     if chosen is None:
@@ -411,40 +301,3 @@ def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
 def _calibration(size: float | None) -> float | None:
     """Files write 0, NaN or 1e-19 m for unknown, and a step may be negative."""
     return abs(float(size)) if size is not None and 1e-7 < abs(size) < 1e9 else None
-
-
-def _named(image: Image, given: tuple[str, ...]) -> tuple[str, ...]:
-    own = image.own_channel_names
-    if not given:
-        return own
-    if len(given) != len(own):
-        raise ImageError(
-            f"The channel names ({', '.join(given)}) do not fit {image.name}: their number is "
-            f"{len(given)}, and that of its channels {len(own)}."
-        )
-    names = tuple(name or kept for name, kept in zip(given, own, strict=True))
-    folded = [name.casefold() for name in names]
-    for name in filter(None, given):
-        if folded.count(name.casefold()) > 1:
-            raise ImageError(f"Two channels of {image.name} would be called '{name}'.")
-    return names
-
-
-def _about_swapped_names(image: Image) -> tuple[str, ...]:
-    """Names from a recipe may have been given for files with another order of channels."""
-    own = [name.casefold() for name in image.own_channel_names]
-    return tuple(
-        f"Channel {c} is now called {name}, which is the file's name for channel "
-        f"{own.index(name.casefold())}. Check the order of the names."
-        for c, name in enumerate(image.channel_names)
-        if name.casefold() in own and name.casefold() != own[c]
-    )
-
-
-def _describe_channels(stored: Scene, image: Image) -> tuple[tuple[str, ...], tuple[Colour, ...]]:
-    if image.is_rgb:
-        return _RGB_NAMES, _RGB_COLOURS
-    names, given = dict(enumerate(stored.channel_names)), dict(enumerate(stored.given_names))
-    own = tuple(names.get(c) or f"channel {c}" for c in range(image.sizes["C"]))
-    known_as = [f"{given.get(c, '')} {name}" for c, name in enumerate(own)]
-    return own, channel_colours(known_as, stored.channel_colours)

@@ -7,8 +7,8 @@ from typing import Self
 
 from segapp.core.errors import SettingsError
 from segapp.core.gates import Gate
-from segapp.core.image import Colour
 from segapp.core.model import ClassModel, Model
+from segapp.core.scene import Colour
 from segapp.core.settings import Settings, Traits
 
 DEFAULT_NAME = "objects"

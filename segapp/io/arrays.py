@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segapp.core.errors import ImageError
-from segapp.core.image import Image, Level, Scene, checked_axes
+from segapp.core.image import Image
+from segapp.core.scene import Level, Scene, checked_axes
 from segapp.core.volume import PixelSize
 
 

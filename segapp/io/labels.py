@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from segapp.core.arrays import Array, Labels
 from segapp.core.errors import FileError, ImageError
-from segapp.core.image import EVERYTHING, Image, Level, Scene
+from segapp.core.image import EVERYTHING, Image
+from segapp.core.scene import Level, Scene
 from segapp.io.opening import read_scene, reading
 
 

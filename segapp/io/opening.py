@@ -13,8 +13,9 @@ from segapp.core.arrays import Array
 from segapp.core.derived import as_channel_names, at_level, flattened
 from segapp.core.errors import FileError, ImageError, SegappError
 from segapp.core.guessing.axis import Guess, guess_axis
-from segapp.core.image import Image, Level, Scene, Stack
+from segapp.core.image import Image, Stack
 from segapp.core.progress import Cancelled
+from segapp.core.scene import Level, Scene
 from segapp.core.source import Group, Source
 from segapp.io.arrays import as_pixel_size
 from segapp.io.readers.joined import joined

@@ -17,8 +17,8 @@ from segapp.analysis.figures import (
 )
 from segapp.analysis.sampling import read_reduced
 from segapp.core.errors import SegappError
-from segapp.core.image import Colour
 from segapp.core.progress import checkpoint
+from segapp.core.scene import Colour
 from segapp.io.figures.figure import MM_PER_INCH, Format
 from segapp.io.figures.layout import Layout
 from segapp.io.figures.png import flattened

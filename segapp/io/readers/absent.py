@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from segapp.core.arrays import Mask
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 
 _STEPS = {"T": "time points", "Z": "Z planes"}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from segapp.core.arrays import Array
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 
 
 def with_one_channel_axis(stored: Scene) -> Scene:

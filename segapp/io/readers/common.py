@@ -9,7 +9,7 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Colour, Level
+from segapp.core.scene import Colour, Level
 
 _MICROMETRES = {
     1e-6: ("pm", "picometer"),

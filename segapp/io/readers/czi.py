@@ -9,7 +9,7 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 from segapp.io.readers import czi_file
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis

@@ -10,7 +10,8 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import AXES, Image, Level, Scene
+from segapp.core.image import Image
+from segapp.core.scene import AXES, Level, Scene
 from segapp.core.source import Group
 from segapp.io.readers.timing import some_frames, timed
 

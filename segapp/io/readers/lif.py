@@ -12,7 +12,7 @@ from PIL import ImageColor
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Colour, Scene
+from segapp.core.scene import Colour, Scene
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene, micrometres

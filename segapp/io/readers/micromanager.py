@@ -13,7 +13,7 @@ import numpy as np
 import tifffile
 
 from segapp.core.arrays import Array
-from segapp.core.image import Scene
+from segapp.core.scene import Scene
 from segapp.core.volume import PixelSize
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis

@@ -10,7 +10,7 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 from segapp.io.readers.common import check_scene, micrometres
 
 _IMOD_STAMP, _STAMP_OFFSET, _SIGNED_FLAG = 1146047817, 152, 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from segapp.core.arrays import Array, Mask
 from segapp.core.errors import FileError
-from segapp.core.image import Scene
+from segapp.core.scene import Scene
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import by_frames, check_scene

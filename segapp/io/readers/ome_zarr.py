@@ -9,7 +9,7 @@ import numpy as np
 import zarr
 
 from segapp.core.errors import FileError
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 from segapp.io.readers.common import check_scene, hex_colour, micrometres
 from segapp.io.readers.timing import seconds
 

@@ -11,7 +11,7 @@ from PIL import BmpImagePlugin, ImageOps, JpegImagePlugin, PngImagePlugin
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 from segapp.io.readers.common import by_frames, check_scene
 
 MOST_PIXELS = 1_000_000_000

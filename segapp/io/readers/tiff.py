@@ -12,7 +12,7 @@ import numpy as np
 
 from segapp.core.arrays import Array
 from segapp.core.errors import FileError
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 from segapp.io.readers import micromanager, tiff_damage, tiff_metadata, tiff_samples
 from segapp.io.readers.absent import without_absent
 from segapp.io.readers.common import check_scene

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
-from segapp.core.image import Colour, Scene
+from segapp.core.scene import Colour, Scene
 from segapp.core.volume import PixelSize
 from segapp.io.readers import tiff_times, tiff_vendors
 from segapp.io.readers.common import micrometres

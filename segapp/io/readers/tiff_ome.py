@@ -5,7 +5,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from segapp.core.image import Colour, Scene
+from segapp.core.scene import Colour, Scene
 from segapp.io.readers.channels import with_one_channel_axis
 from segapp.io.readers.common import micrometres
 from segapp.io.readers.timing import seconds, timed

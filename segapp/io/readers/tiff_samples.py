@@ -7,7 +7,7 @@ import numpy as np
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG
 
 from segapp.core.arrays import Array
-from segapp.core.image import Level, Scene
+from segapp.core.scene import Level, Scene
 
 
 def interpreted(stored: Scene, file: Any, page: Any, axis: int) -> Scene:

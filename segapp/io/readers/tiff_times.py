@@ -10,7 +10,7 @@ from typing import Any
 
 import tifffile
 
-from segapp.core.image import Scene
+from segapp.core.scene import Scene
 from segapp.io.readers.tiff_vendors import is_metaseries, metaseries_properties, micromanager_tag
 from segapp.io.readers.timing import seconds, some_frames, timed
 

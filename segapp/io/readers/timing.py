@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segapp.core.image import Scene
+from segapp.core.scene import Scene
 
 _PREFIXES = {
     "y": ("yocto", -24), "z": ("zepto", -21), "a": ("atto", -18), "f": ("femto", -15),
