@@ -22,6 +22,7 @@ from segapp.core.arrays import Ints, Table
 from segapp.core.derived import as_channel_names, flattened, with_channel_names
 from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image, Stack
+from segapp.core.labels import flat_or_stack
 from segapp.core.links import LinkEdit
 from segapp.core.model import Model
 from segapp.core.project import Entry, ImageLayer, Project
@@ -356,9 +357,7 @@ def slic(
     """
     settings = Settings().replace(n_segments=n_segments, compactness=compactness, sigma=sigma)
     volume = _as_image(array, axes, spacing, rgb).volume()
-    labels = make_pipeline(volume, settings).superpixels.runs.paint()
-    flat_or_stack: Ints = labels[0] if len(labels) == 1 else labels
-    return flat_or_stack
+    return flat_or_stack(make_pipeline(volume, settings).superpixels.runs.paint())
 
 
 def _layer(

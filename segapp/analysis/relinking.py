@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from segapp.analysis.assembling import series_of
 from segapp.analysis.film import Film, label_at
+from segapp.analysis.points import as_sighting
 from segapp.analysis.series import Series
 from segapp.core.errors import ImageError
 from segapp.core.links import LinkEdit, LinkKind, Sighting
@@ -15,7 +14,7 @@ from segapp.core.links import LinkEdit, LinkKind, Sighting
 def link_edit(film: Film, layer: str, kind: LinkKind, sightings: Sequence[Sighting]) -> LinkEdit:
     """The points may come in any order. Each is moved to its object's middle, if that lies in it.
 
-    A point there is likeliest to be within the object under other settings too.
+    A point there is the most likely to be within the object under other settings too.
     """
     frames, ordered = film.kept(layer), sorted(sightings, key=lambda sighting: sighting.t)
     labels = [label_at(frames, sighting) for sighting in ordered]
@@ -42,21 +41,6 @@ def relinked(series: Series, kind: LinkKind, points: Sequence[Sequence[float]]) 
     film, name = series.film, series.spec.name
     if film is None or name not in film.paths:
         raise ImageError(f"The layer '{name}' of {series.image.name} has no tracks of its own.")
-    ndim = 3 if series.image.sizes["Z"] > 1 else 2
-    edit = link_edit(film, name, kind, [_sighting(point, ndim) for point in points])
+    edit = link_edit(film, name, kind, [as_sighting(point, series.image) for point in points])
     layer = next(layer for layer in film.layers if layer.spec.name == name)
     return series_of(film.with_layer(replace(layer, links=(*layer.links, edit))))[name]
-
-
-def _sighting(point: Sequence[float], ndim: int) -> Sighting:
-    """Python's points are the centres of pixels, as the table's centroids are."""
-    form = "(t, z, y, x)" if ndim == 3 else "(t, y, x)"
-    refusal = ImageError(f"A point in this film is {form}, in finite numbers, and t is whole.")
-    try:
-        t, *place = np.array(point, float).reshape(ndim + 1).tolist()
-    except (TypeError, ValueError):
-        raise refusal from None
-    if not np.isfinite([t, *place]).all() or t != int(t):
-        raise refusal
-    z, y, x = (value + 0.5 for value in [0.0] * (3 - ndim) + place)
-    return Sighting(int(t), (z, y, x))

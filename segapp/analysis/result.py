@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segapp.analysis.measuring import Measured, measure
+from segapp.analysis.points import as_voxel
 from segapp.analysis.segmentation import Segmentation
 from segapp.core.arrays import Array, Floats, Ints, Labels, Mask, Table, frozen
 from segapp.core.boxes import shape_of, whole_box
 from segapp.core.columns import Columns
 from segapp.core.edits import Add, Delete, Edit, Gesture, Join, Split, Voxel
-from segapp.core.errors import ImageError, SettingsError
+from segapp.core.errors import SettingsError
 from segapp.core.image import EVERYTHING, Image
-from segapp.core.labels import LabelSource, Renumbered, read_block
+from segapp.core.labels import LabelSource, Renumbered, flat_or_stack, read_block
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
 from segapp.core.settings import FIELDS, Settings
@@ -83,7 +84,7 @@ class Result:
     def labels(self) -> Ints:
         if self.segmentation.is_tiled:
             return self.read()
-        return _spatial(self.runs.paint())
+        return flat_or_stack(self.runs.paint())
 
     def read(self, z: slice = EVERYTHING, y: slice = EVERYTHING, x: slice = EVERYTHING) -> Ints:
         """Read a block of the labels without the rest.
@@ -108,7 +109,7 @@ class Result:
 
     @lazy
     def superpixels(self) -> Ints:
-        return _spatial(self.pipeline.superpixels.runs.paint())
+        return flat_or_stack(self.pipeline.superpixels.runs.paint())
 
     @lazy
     def eigenvalues(self) -> Floats:
@@ -257,21 +258,9 @@ class Result:
         >>> len(result.to_networkx()) == int(result.superpixels.max())
         True
         """
-        import networkx
+        from segapp.analysis.graphs import networkx_graph  # NetworkX is slow to import
 
-        superpixels, graph = self.pipeline.superpixels, self.pipeline.graph
-        columns = {
-            "mean": np.array(self.pipeline.node_features),
-            "centroid": np.array(superpixels.centroids),
-            "area": superpixels.areas.astype(int).tolist(),
-            "label": self.pipeline.node_labels.tolist(),
-        }
-        result = networkx.Graph()
-        for node, values in enumerate(zip(*columns.values(), strict=True), 1):
-            result.add_node(node, **dict(zip(columns, values, strict=True)))
-        first, second = (graph.topology.pairs + 1).T.tolist()
-        result.add_weighted_edges_from(zip(first, second, graph.weights.tolist(), strict=True))
-        return result
+        return networkx_graph(self.pipeline)
 
     # What the rest of segapp builds on
 
@@ -421,24 +410,8 @@ class Result:
         return self.table_by_id.mapped(lambda column: column[is_there])
 
     def _voxels(self, *points: Sequence[float]) -> tuple[Voxel, ...]:
-        """Python's points are the centres of pixels, as the table's centroids are."""
-        ndim = self.units.ndim
-        form = "(z, y, x)" if ndim == 3 else "(y, x)"
-        refusal = ImageError(f"A point in {self.image.name} is {form}, in finite numbers.")
-        try:
-            places = np.array(points, float).reshape(len(points), ndim)
-        except (TypeError, ValueError):
-            raise refusal from None
-        if not np.isfinite(places).all():
-            raise refusal
-        centres = np.pad(places, ((0, 0), (3 - ndim, 0))).clip(-1e7, 1e7) + 0.5
-        return tuple((z, y, x) for z, y, x in centres.tolist())
+        return tuple(as_voxel(point, self.image) for point in points)
 
     def __repr__(self) -> str:
         count = self.summary()["count"]
         return f"<segapp.Result of {self.image.name}: {count} {self.settings.mode}>"
-
-
-def _spatial(labels: Labels) -> Ints:
-    flat_or_stack: Ints = labels[0] if len(labels) == 1 else labels
-    return flat_or_stack

@@ -39,9 +39,6 @@ class Columns(Mapping[str, Array]):
             for name, column in self._columns.items()
         }
 
-    def is_ready(self, name: str) -> bool:
-        return not callable(self._columns[name])
-
     def mapped(self, change: Callable[[Array], Array]) -> "Columns":
         """Each column through a function, such as one that picks rows."""
 

@@ -30,6 +30,11 @@ def read_block(source: LabelSource, z: slice, y: slice, x: slice) -> Labels:
     return np.array(block, np.int32)
 
 
+def flat_or_stack(labels: Ints) -> Ints:
+    """As users get them: without the axis Z if there is one plane."""
+    return labels[0] if len(labels) == 1 else labels
+
+
 @dataclass(frozen=True, eq=False)
 class FlatRuns:
     """Labels as runs of equal values in raster order."""

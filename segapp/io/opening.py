@@ -183,12 +183,6 @@ def files_of(path: Path) -> tuple[Path, ...]:
         return (path,)
 
 
-def may_hold_scenes(path: Path) -> bool:
-    return not any(
-        path.suffix.lower() in f.suffixes for f in FORMATS if f.reader in ("picture", "mrc")
-    )
-
-
 def is_zarr(path: Path) -> bool:
     return any((path / marker).is_file() for marker in ZARR_MARKERS)
 
