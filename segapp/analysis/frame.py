@@ -49,7 +49,9 @@ class Frame:
             raise ImageError(
                 f"The area's shape is {self.area.shape}, and the image's {self.shape[1:]}."
             )
-        if self.tile is not None and not (isinstance(self.tile, int) and self.tile >= LEAST_TILE):
+        if self.tile is not None and not (
+            isinstance(self.tile, int | np.integer) and self.tile >= LEAST_TILE
+        ):
             raise ImageError(f"A tile is a whole number of {LEAST_TILE} pixels or more across.")
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segapp.core.arrays import Array, Ints, Labels, Table
-from segapp.core.errors import ImageError
-from segapp.core.image import EVERYTHING, Image
+from segapp.core.boxes import selection
+from segapp.core.image import EVERYTHING, Image, check_index
 from segapp.core.labels import LabelSource, read_block
 from segapp.core.layer import LayerSpec
 from segapp.core.lazy import lazy
@@ -98,12 +98,14 @@ class Series:
         >>> series.read(2, y=slice(0, 50)).shape
         (1, 50, 256)
         """
-        if not 0 <= t < self.shape[0]:
-            raise ImageError(f"T runs from 0 to {self.shape[0] - 1}; there is no {t}.")
+        check_index("T", t, self.shape[0], self.image.name)
         planes = self.image.planes_per_time
         if planes == 1:
             return read_block(self.frames[t].labels, z, y, x)
-        frames = self.frames[t * planes : (t + 1) * planes][z]
+        (some,), (step,) = selection((planes,), (z,))
+        frames = self.frames[t * planes : (t + 1) * planes][some][step]
+        if not frames:
+            return read_block(self.frames[0].labels, slice(0), y, x)
         return np.concatenate([read_block(frame.labels, EVERYTHING, y, x) for frame in frames])
 
     def measure(self) -> Table:

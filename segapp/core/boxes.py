@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from segapp.core.errors import ImageError
+
 Box = tuple[slice, ...]
 """A block of pixels, as slices along Z, Y and X that each have a start and a stop."""
 
@@ -22,6 +24,18 @@ def corner_of(box: Box) -> Shape:
 
 def shape_of(box: Box) -> Shape:
     return tuple(part.stop - part.start for part in box)
+
+
+def selection(shape: Shape, parts: Iterable[slice]) -> tuple[Box, tuple[slice, ...]]:
+    """The least box that holds what any slices select, and the steps that pick that from it."""
+    try:
+        ranges = [range(*part.indices(side)) for side, part in zip(shape, parts, strict=True)]
+    except (AttributeError, TypeError, ValueError):
+        raise ImageError(
+            "Planes, rows and columns are slices of whole numbers, such as z=slice(3, 4)."
+        ) from None
+    box = (slice(min(r[0], r[-1]), max(r[0], r[-1]) + 1) if r else slice(0, 0) for r in ranges)
+    return tuple(box), tuple(slice(None, None, r.step) for r in ranges)
 
 
 def overlap(first: Box, second: Box) -> Box:

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from segapp.core.arrays import Array, Spacing
+from segapp.core.boxes import selection, shape_of
 from segapp.core.channels import about_swapped_names, describe_channels, renamed
 from segapp.core.errors import ImageError, SegappError
 from segapp.core.guessing.z_step import estimate_z_step
@@ -157,7 +158,7 @@ class Image:
 
     def depth_at(self, level: int) -> int:
         """How many planes a level has: some pyramids shrink Z too."""
-        return dict(zip(self.axes, self._levels[level].shape, strict=True)).get("Z", 1)
+        return dict(zip(self.axes, self._level(level).shape, strict=True)).get("Z", 1)
 
     def reinterpreted(
         self, axes: str | None, pixel_size_um: PixelSize | None, rgb: bool | None = None
@@ -195,7 +196,7 @@ class Image:
         >>> segapp.open_image("sample_images/drawn_spheres.tif").plane(z=12, y=slice(64)).shape
         (64, 128, 1)
         """
-        self._check_index("Z", z)
+        check_index("Z", z, self.sizes["Z"], self.name)
         z = z * self.depth_at(level) // self.sizes["Z"]
         plane: Array = self.read(t, slice(z, z + 1), y, x, level)[0]
         return plane
@@ -229,18 +230,17 @@ class Image:
         >>> segapp.open_image("sample_images/drawn_spheres.tif").read(z=slice(2, 5)).shape
         (3, 128, 128, 1)
         """
-        self._check_index("T", t)
+        check_index("T", t, self.sizes["T"], self.name)
         wanted = {"T": slice(t, t + 1), "Z": z, "Y": y, "X": x, "C": slice(self.sizes["C"])}
-        stored = self._levels[level]
-        ranges = [range(size)[wanted[a]] for a, size in zip(self.axes, stored.shape, strict=True)]
-        size = math.prod(max(r.stop - r.start, 0) for r in ranges) * self.dtype.itemsize
+        stored = self._level(level)
+        box, steps = selection(stored.shape, (wanted[axis] for axis in self.axes))
+        size = math.prod(shape_of(box)) * self.dtype.itemsize
         if size > MOST_BYTES_AT_ONCE:
             raise ImageError(
                 f"{self.name} is too large to read at once: {size / 2**30:,.0f} GiB, and the limit "
                 f"is {MOST_BYTES_AT_ONCE >> 30} GiB."
             )
-        block = stored.read(tuple(slice(r.start, r.stop) for r in ranges))
-        block = np.asarray(block, self.dtype)[tuple(slice(None, None, r.step) for r in ranges)]
+        block = np.asarray(stored.read(box), self.dtype)[steps]
         order = self.axes + "".join(axis for axis in AXES if axis not in self.axes)
         block = block.reshape(block.shape + (1,) * (len(AXES) - block.ndim))
         frame: Array = block.transpose([order.index(axis) for axis in AXES])[0]
@@ -281,13 +281,22 @@ class Image:
                 f"axis, {MOST_CHANNELS:,} channels and {MOST_PIXELS:,} values in all."
             )
 
-    def _check_index(self, axis: str, index: int) -> None:
-        if not 0 <= index < self.sizes[axis]:
-            last = self.sizes[axis] - 1
-            raise ImageError(f"{axis} runs from 0 to {last} in {self.name}; there is no {index}.")
+    def _level(self, level: int) -> Level:
+        try:
+            return self._levels[level]
+        except (IndexError, TypeError):
+            raise ImageError(
+                f"{self.name} has no level {level!r}: it has {len(self._levels)}, counted from 0."
+            ) from None
 
     def __repr__(self) -> str:
         return f"<segapp.Image {self.name} {self.sizes} {self.dtype}>"
+
+
+def check_index(what: str, index: object, count: int, name: str) -> None:
+    if not (isinstance(index, int | np.integer) and 0 <= index < count):
+        shown = repr(index) if isinstance(index, str) else index
+        raise ImageError(f"{what} runs from 0 to {count - 1} in {name}; there is no {shown}.")
 
 
 def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from segapp.core.arrays import Ints, Labels
-from segapp.core.boxes import Box, Shape, shape_of
+from segapp.core.boxes import Box, Shape, selection, shape_of
 
 
 class LabelSource(Protocol):
@@ -22,12 +22,10 @@ class LabelSource(Protocol):
 
 def read_block(source: LabelSource, z: slice, y: slice, x: slice) -> Labels:
     """A copy of what any slices select, as NumPy reads them."""
-    ranges = [range(side)[part] for side, part in zip(source.shape, (z, y, x), strict=True)]
-    if not all(ranges):
-        return np.zeros([len(part) for part in ranges], np.int32)
-    box = tuple(slice(min(r[0], r[-1]), max(r[0], r[-1]) + 1) for r in ranges)
-    block = source[box][tuple(slice(None, None, part.step) for part in ranges)]
-    return np.array(block, np.int32)
+    box, steps = selection(source.shape, (z, y, x))
+    if 0 in shape_of(box):
+        return np.zeros(shape_of(box), np.int32)[steps]
+    return np.array(source[box][steps], np.int32)
 
 
 def flat_or_stack(labels: Ints) -> Ints:
