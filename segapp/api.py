@@ -29,7 +29,7 @@ from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.engine.modes import make_pipeline
 from segapp.io.arrays import array_image, as_pixel_size
-from segapp.io.methods import check_mode, load_channel_names, load_layers, load_method
+from segapp.io.methods import Method, check_mode, load_channel_names, load_layers, load_method
 from segapp.io.opening import open_image
 
 PathLike = str | os.PathLike[str]
@@ -38,7 +38,7 @@ ImageLike = ArrayLike | PathLike | Sequence[PathLike] | Image
 
 def segment(
     source: ImageLike,
-    settings: Settings | PathLike | None = None,
+    settings: Settings | Model | PathLike | None = None,
     *,
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
@@ -57,9 +57,9 @@ def segment(
     source : array, path or Image
         An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise. A list of
         paths is one image with a file for each channel.
-    settings : Settings, str or path, optional
-        Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles". By default the
-        image is divided into regions.
+    settings : Settings, Model, str or path, optional
+        Settings, a model, a recipe's path, or a preset: "nuclei", "cells" or "particles". By
+        default the image is divided into regions.
     axes : str, optional
         One letter of T, Z, Y, X and C for each axis, such as "TYX". Overrides the file's.
     spacing : sequence of float, optional
@@ -102,7 +102,7 @@ def segment(
 
 def segment_series(
     source: ImageLike,
-    settings: Settings | PathLike | None = None,
+    settings: Settings | Model | PathLike | None = None,
     *,
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
@@ -135,9 +135,10 @@ def segment_series(
     >>> segapp.segment_series("sample_images/drawn_film.tif", mode="objects").labels.shape
     (18, 1, 176, 256)
     """
+    links = tuple(links)
     if not all(isinstance(edit, LinkEdit) for edit in links):
         raise ImageError("links are those of another series: segment_series(links=series.links).")
-    layer = replace(_layer(settings, model, overrides), links=tuple(links))
+    layer = replace(_layer(settings, model, overrides), links=links)
     image = _as_image(source, axes, spacing, rgb, channel_names, settings)
     if stack != "3d" and image.assumed_axis == "T":  # the caller says that it is a stack
         image = image.reinterpreted(image.axes.replace("T", "Z"), None)
@@ -308,6 +309,8 @@ def teach(
     from segapp.analysis.teaching import teach_model
 
     settings = Settings().replace(mode=mode, **overrides)
+    if any(isinstance(given, str | os.PathLike | Image) for given in (images, labels)):
+        raise ImageError("Teaching takes lists, also of one image: teach([image], [mask]).")
     sources, masks = list(images), list(labels)
     if not sources or len(sources) != len(masks):
         raise ImageError(f"Teaching takes one mask per image, not {len(masks)} for {len(sources)}.")
@@ -361,7 +364,7 @@ def slic(
 
 
 def _layer(
-    settings: Settings | PathLike | None,
+    settings: Settings | Model | PathLike | None,
     model: Model | PathLike | None,
     overrides: dict[str, object],
 ) -> ImageLayer:
@@ -385,7 +388,7 @@ def _as_image(
     spacing: Sequence[float] | None,
     rgb: bool | None,
     channel_names: Sequence[str] | None = None,
-    recipe: Settings | Mapping[str, Any] | PathLike | None = None,
+    recipe: Method | None = None,
 ) -> Image:
     if _names_files(source):
         source = open_image(source)

@@ -58,6 +58,9 @@ def save_labels(
         raise ImageError(f"A mask holds one layer. Name it: analysis[{next(iter(labels))!r}].")
     if isinstance(like, str | os.PathLike):
         like = open_image(like)
+    if not isinstance(like, Image | Result | Series | None):
+        kind = type(like).__name__
+        raise ImageError(f"like must be an Image, a Result, a Series or a path, not {kind}.")
     if not isinstance(labels, Result | Series):
         mask = _array_mask(whole_numbers(labels), like, napari)
     elif like is not None or _was_written_to(labels):
@@ -125,9 +128,7 @@ def result_record(result: Result) -> str:
 
 def _array_mask(array: Ints, like: Image | Result | Series | None, for_napari: bool) -> MaskExport:
     image = like.image if isinstance(like, Result | Series) else like
-    record = VERSION_LINE
-    if isinstance(like, Result | Series):
-        record = result_record(like) if isinstance(like, Result) else method_record(like.recipe)
+    record = method_record(like.recipe) if isinstance(like, Result | Series) else VERSION_LINE
     if image and array.shape[-2:] != (image.sizes["Y"], image.sizes["X"]):
         raise ImageError(f"Labels of shape {array.shape} do not fit {image.name} ({image.sizes}).")
     is_flat_film = image and image.sizes["T"] > 1 and image.sizes["Z"] == image.planes_per_time == 1

@@ -21,9 +21,10 @@ def teach_model(
     corrected_from: LayerSpec | None = None,
 ) -> Model:
     """Samples are whole images or tiles, with masks for objects and strokes for classes."""
-    if settings.traits.has_background:
+    traits = settings.traits
+    if not traits.is_cut or (traits.are_instances and not traits.has_background):
+        raise SettingsError(f"A model learns objects or classes, not {settings.mode}.")
+    if traits.has_background:
         in_use = (corrected_from.settings, corrected_from.active_model) if corrected_from else None
         return teach_objects(samples, settings, [preset(name) for name in PRESETS], in_use)
-    if settings.traits.are_instances:
-        raise SettingsError("A model learns objects or classes, not regions.")
     return teach_classes(samples, settings, cache)

@@ -19,29 +19,29 @@ from segapp.io.recipe import CHANNEL_NAMES, Recipe, by_layer, read_recipe, recip
 from segapp.io.sources import read_sources, written_sources
 
 PathLike = str | os.PathLike[str]
+Method = Settings | Model | Mapping[str, Any] | PathLike
 
 
 def load_layers(
-    method: Settings | Mapping[str, Any] | PathLike | None, model: Model | PathLike | None = None
+    method: Method | None, model: Model | PathLike | None = None
 ) -> tuple[LayerSpec, ...]:
-    """From settings, a preset's name, the path of a model or a recipe, or what a recipe holds.
+    """From settings, a model or a preset, or a recipe or what it holds.
 
     A `model` takes the place of any other, and brings its settings for all that is left unsaid.
     """
     if isinstance(method, Settings):
-        return (LayerSpec().with_method(method, _model(model, Path()) if model else None),)
+        return (LayerSpec().with_method(method, _model(model, Path())),)
     if method is None or isinstance(method, Mapping):
         values, path = method or {}, None
-    elif not isinstance(method, str | os.PathLike):
+    elif not isinstance(method, str | os.PathLike | Model):
         raise SettingsError(f"Settings are a recipe, a preset or a model, not {method!r}.")
-    elif method in PRESETS or Path(method).suffix.lower() == SUFFIX:
+    elif isinstance(method, Model) or _names_a_model(method):
         values, path = {"model": method}, None
-    elif not Path(method).suffix and not Path(method).exists():
-        raise SettingsError(f"There is no preset '{method}'. {suggestion(str(method), PRESETS)}")
     else:
+        _refuse_unknown_preset(method, Path())
         values, path = read_recipe(Path(method)), Path(method)
 
-    chosen = _model(model, Path()) if model else None
+    chosen = _model(model, Path())
     folder = path.parent if path else Path()
     with _saying(path):
         recipe = by_layer(values, path or "This")
@@ -51,27 +51,21 @@ def load_layers(
         for name, settings in recipe.items():
             with _saying(None if list(recipe) == [DEFAULT_NAME] else f"Layer '{name}'"):
                 own = settings.pop("model", None)
-                if not isinstance(own, str | os.PathLike | Model | None):
-                    raise SettingsError(f"model must be a preset's name or a path, not {own!r}.")
-                layers.append(
-                    _layer(name, settings, chosen or (_model(own, folder) if own else None))
-                )
+                layers.append(_layer(name, settings, chosen or _model(own, folder)))
         check_sources(layers)
     return tuple(layers)
 
 
-def load_channel_names(method: Settings | Mapping[str, Any] | PathLike | None) -> tuple[str, ...]:
+def load_channel_names(method: Method | None) -> tuple[str, ...]:
     """Those that a recipe gives the channels, once `load_layers` has taken it."""
     if isinstance(method, str | os.PathLike):
-        if method in PRESETS or Path(method).suffix.lower() == SUFFIX:
+        if _names_a_model(method):
             return ()
         method = read_recipe(Path(method))
     return as_channel_names(method.get(CHANNEL_NAMES)) if isinstance(method, Mapping) else ()
 
 
-def load_method(
-    method: Settings | PathLike | None, model: Model | PathLike | None = None
-) -> LayerSpec:
+def load_method(method: Method | None, model: Model | PathLike | None = None) -> LayerSpec:
     """The same, where only one layer can be used."""
     layers = load_layers(method, model)
     if len(layers) > 1:
@@ -92,14 +86,27 @@ def _layer(name: str, values: dict[str, Any], model: Model | None) -> LayerSpec:
     return replace(spec, model=None) if spec.traits.is_derived else spec
 
 
-def _model(model: Model | PathLike, folder: Path) -> Model:
-    if not isinstance(model, str | os.PathLike):
+def _model(model: object, folder: Path) -> Model | None:
+    if model is None or isinstance(model, Model):
         return model
+    if not isinstance(model, str | os.PathLike):
+        raise SettingsError(f"model must be a preset's name, a path or a model, not {model!r}.")
+    if not model:
+        return None
     if model in PRESETS:
         return preset(str(model))
-    if not Path(model).suffix and not (folder / model).exists():
-        raise SettingsError(f"There is no preset '{model}'. {suggestion(str(model), PRESETS)}")
+    _refuse_unknown_preset(model, folder)
     return load_model(folder / model)
+
+
+def _names_a_model(name: PathLike) -> bool:
+    return name in PRESETS or Path(name).suffix.lower() == SUFFIX
+
+
+def _refuse_unknown_preset(name: PathLike, folder: Path) -> None:
+    """A bare word that names no file is taken for a misspelt preset."""
+    if not Path(name).suffix and not (folder / name).exists():
+        raise SettingsError(f"There is no preset '{name}'. {suggestion(str(name), PRESETS)}")
 
 
 @contextmanager

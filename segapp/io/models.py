@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from segapp.core.errors import SettingsError
 from segapp.core.model import ClassModel, Forest, Model, Network, NetworkModel, ObjectModel, Subject
 from segapp.core.settings import Settings
 from segapp.engine.evidence.objects.network.architecture import CONVOLUTIONS
@@ -42,6 +43,8 @@ def save_model(path: str | os.PathLike[str], model: Model) -> None:
     >>> strokes = np.pad([[1, 2]], 20)
     >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
     """
+    if not isinstance(model, Model):
+        raise SettingsError(f"A model comes from `teach` or `load_model`, and {model!r} is none.")
     kind = _FORMAT_1 if _is_of_format_1(model) else _MODEL
     write_archive(Path(path), kind, partial(pack_model, model))
 
