@@ -57,16 +57,16 @@ def figure_of_layers(
     if own is not None and t not in (None, own):
         raise SettingsError(f"This result is of frame {own}, not of frame {t}.")
     t, z = chosen_plane(first.image, t if own is None else own, z)
-    planes, specs = [], []
+    planes = []
     for done in layers.values():
         if isinstance(done, Result):
             spec, source = done.segmentation.spec, done.source
-            specs.append(spec.with_method(done.settings, spec.model))
         else:
             spec, source = done.spec, done.frames[t].labels
-            specs.append(spec)
         planes.append(PlaneOfLabels(partial(_read, source, z), spec.traits, spec.classes))
-    return figure_of(first.image, t, z, planes, region, method_record(specs), displays)
+    specs = {spec.name: spec for done in layers.values() for spec in done.recipe}
+    record = method_record(list(specs.values()))
+    return figure_of(first.image, t, z, planes, region, record, displays)
 
 
 def chosen_plane(image: Image, t: int | None, z: int | None) -> tuple[int, int]:

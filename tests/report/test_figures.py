@@ -114,3 +114,15 @@ def test_the_command_draws_an_image_of_a_run_as_python_does(tmp_path, monkeypatc
     ):
         assert main(["figure", "out", *words.split()]) != 0
         assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+def test_the_record_of_a_derived_layer_makes_it_again(tmp_path, frames):
+    film = np.stack([discs()[0]] * frames)
+    layers = {"discs": {"mode": "objects"}, "wide": {"around": "discs", "distance": 3}}
+    wide = segapp.analyze(film, {"layers": layers}, axes="TYX")["wide"]
+    segapp.save_figure(tmp_path / "a.png", wide)
+    with Picture.open(tmp_path / "a.png") as picture:
+        (tmp_path / "a.toml").write_text(picture.text["Comment"], "utf-8")
+    again = segapp.analyze(film, tmp_path / "a.toml", axes="TYX")["wide"]
+    assert np.array_equal(again.labels, wide.labels)
