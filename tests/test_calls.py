@@ -24,7 +24,7 @@ def test_what_is_no_model_is_neither_used_nor_saved(result, tmp_path):
     for wrong in result, 3:
         with pytest.raises(segapp.SegappError, match="model must be"):
             segapp.segment(PIXELS, model=wrong)
-    with pytest.raises(segapp.SegappError, match="'nuclei' is none"):
+    with pytest.raises(segapp.SegappError, match="not 'nuclei'"):
         segapp.save_model(tmp_path / "a.segmodel", "nuclei")
     assert not any(tmp_path.iterdir())
 

@@ -27,15 +27,22 @@ def shape_of(box: Box) -> Shape:
 
 
 def selection(shape: Shape, parts: Iterable[slice]) -> tuple[Box, tuple[slice, ...]]:
-    """The least box that holds what any slices select, and the steps that pick that from it."""
+    """The box that any slices span, and the steps that pick from it what they select."""
     try:
         ranges = [range(*part.indices(side)) for side, part in zip(shape, parts, strict=True)]
     except (AttributeError, TypeError, ValueError):
         raise ImageError(
             "Planes, rows and columns are slices of whole numbers, such as z=slice(3, 4)."
         ) from None
-    box = (slice(min(r[0], r[-1]), max(r[0], r[-1]) + 1) if r else slice(0, 0) for r in ranges)
-    return tuple(box), tuple(slice(None, None, r.step) for r in ranges)
+    return tuple(map(_span, ranges)), tuple(slice(None, None, r.step) for r in ranges)
+
+
+def _span(indices: range) -> slice:
+    """It ignores the step, so that every second row of all is still a reader's whole image."""
+    if not indices:
+        return slice(0, 0)
+    start, stop = indices.start, indices.stop
+    return slice(start, stop) if indices.step > 0 else slice(stop + 1, start + 1)
 
 
 def overlap(first: Box, second: Box) -> Box:

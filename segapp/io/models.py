@@ -44,7 +44,7 @@ def save_model(path: str | os.PathLike[str], model: Model) -> None:
     >>> segapp.save_model("a.segmodel", segapp.teach([strokes * 9.0], [strokes], "classes"))
     """
     if not isinstance(model, Model):
-        raise SettingsError(f"A model comes from `teach` or `load_model`, and {model!r} is none.")
+        raise SettingsError(f"save_model takes a model from teach or load_model, not {model!r}.")
     kind = _FORMAT_1 if _is_of_format_1(model) else _MODEL
     write_archive(Path(path), kind, partial(pack_model, model))
 

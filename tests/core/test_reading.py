@@ -33,7 +33,7 @@ def test_any_slice_selects_what_it_does_in_numpy(part, planes):
         ({"t": "0"}, "there is no '0'"),
     ],
 )
-def test_a_place_that_is_none_is_refused(place, cause, planes):
+def test_an_impossible_place_is_refused(place, cause, planes):
     for readable in array_image(PIXELS, "ZYX"), planes:
         with pytest.raises(segapp.SegappError, match=cause):
             readable.read(**{"t": 0} | place)
