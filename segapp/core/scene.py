@@ -86,6 +86,12 @@ def with_named_axes(stored: Scene, axes: str | None, name: str) -> Scene:
     shape = stored.levels[0].shape
     if axes is not None:
         axes = checked_axes(axes, shape, name)
+        if stored.files and _other_places(axes) != _other_places(stored.axes):
+            raise ImageError(
+                f"Axes '{axes}' do not fit {name}, whose files are joined as {stored.axes}. To "
+                "join them as a film or a stack, use open_image(paths, along='T') or along='Z', "
+                "or a pattern with {t} or {z}."
+            )
         named = replace(stored, axes=axes, axis_notes=(), assumed_axis="")
         if axes.find("C") == stored.axes.find("C"):
             return named
@@ -119,6 +125,11 @@ def checked_axes(axes: str, shape: tuple[int, ...], name: str) -> str:
             "each of T, Z, Y, X and C at most once."
         )
     return axes
+
+
+def _other_places(axes: str) -> list[int]:
+    """Where the axes are that are neither rows nor columns."""
+    return [place for place, axis in enumerate(axes) if axis not in "YX"]
 
 
 def _without_single_axes(stored: Scene) -> Scene:

@@ -75,3 +75,11 @@ def test_names_in_another_order_than_the_files_are_pointed_out(tmp_path):
     tifffile.imwrite(path := tmp_path / "a.ome.tif", PIXELS[0, :2], metadata=metadata)
     assert segapp.open_image(path, channel_names=["", "DNA"]).channel_names == ("GFP", "DNA")
     assert "Check the order" in segapp.open_image(path, channel_names=["DAPI", "GFP"]).notes[0]
+
+
+@pytest.mark.parametrize("axes", ["TYX", "CYX"])
+def test_axes_that_would_take_the_rows_for_the_files_are_refused(tmp_path, axes):
+    paths = written(tmp_path, PIXELS[0])
+    with pytest.raises(segapp.SegappError, match=r"joined as YXC.*along='T'"):
+        segapp.segment_series(paths, axes=axes)
+    assert segapp.open_image(paths, axes="YXT").sizes["T"] == 4
