@@ -56,7 +56,11 @@ def figure_of_layers(
     own = first.segmentation.frame.t if isinstance(first, Result) else None
     if own is not None and t not in (None, own):
         raise SettingsError(f"This result is of frame {own}, not of frame {t}.")
-    t, z = chosen_plane(first.image, t if own is None else own, z)
+    if isinstance(first, Series) and (depth := first.image.planes_per_time) > 1:
+        t, z = _chosen(first.shape[:2], t, z, first.image.name)
+        t, z = t * depth + z, 0  # each plane is a frame of its own
+    else:
+        t, z = chosen_plane(first.image, t if own is None else own, z)
     planes = []
     for done in layers.values():
         if isinstance(done, Result):
@@ -70,11 +74,14 @@ def figure_of_layers(
 
 
 def chosen_plane(image: Image, t: int | None, z: int | None) -> tuple[int, int]:
-    for axis, index in ("T", t), ("Z", z):
-        if index is not None and index not in range(image.sizes[axis]):
-            last = image.sizes[axis] - 1
-            raise SettingsError(f"{axis} runs from 0 to {last} in {image.name}, not to {index!r}.")
-    return int(t or 0), image.sizes["Z"] // 2 if z is None else int(z)
+    return _chosen((image.sizes["T"], image.sizes["Z"]), t, z, image.name)
+
+
+def _chosen(counts: tuple[int, int], t: int | None, z: int | None, name: str) -> tuple[int, int]:
+    for axis, index, count in zip("TZ", (t, z), counts, strict=True):
+        if index is not None and index not in range(count):
+            raise SettingsError(f"{axis} runs from 0 to {count - 1} in {name}, not to {index!r}.")
+    return int(t or 0), counts[1] // 2 if z is None else int(z)
 
 
 def chosen_region(image: Image, crop: Sequence[int] | None) -> Region:

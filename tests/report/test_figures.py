@@ -126,3 +126,13 @@ def test_the_record_of_a_derived_layer_makes_it_again(tmp_path, frames):
         (tmp_path / "a.toml").write_text(picture.text["Comment"], "utf-8")
     again = segapp.analyze(film, tmp_path / "a.toml", axes="TYX")["wide"]
     assert np.array_equal(again.labels, wide.labels)
+
+
+def test_a_stack_that_was_done_plane_by_plane_still_has_planes(tmp_path):
+    def is_tinted(**place):
+        segapp.save_figure(tmp_path / "a.png", planes, bar=0, **place)
+        return np.ptp(np.asarray(Picture.open(tmp_path / "a.png"))[360, 360]) > 20
+
+    stack = np.stack([discs()[0], discs([(60, 60)])[0], discs()[0]])
+    planes = segapp.segment_series(stack, axes="ZYX", stack="planes", mode="objects")
+    assert [is_tinted(), is_tinted(z=1), is_tinted(z=2)] == [True, True, False]
