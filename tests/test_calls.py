@@ -1,5 +1,7 @@
 """What the public calls take, and how they refuse the rest."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,11 @@ def test_links_may_come_from_an_iterator(result):
     cut = segapp.segment_series(film, axes="TYX", mode="objects").unlink((1, y, x))
     again = segapp.segment_series(film, axes="TYX", mode="objects", links=iter(cut.links))
     assert again.links == cut.links != ()
+
+
+def test_classes_that_were_written_to_are_still_saved_as_classes(tmp_path):
+    classes = segapp.segment(PIXELS, mode="classes", n_clusters=2)
+    classes.labels[0, 0] = 3 - classes.labels[0, 0]
+    segapp.save_labels(tmp_path / "a.geojson", classes)
+    features = json.loads((tmp_path / "a.geojson").read_text("utf-8"))["features"]
+    assert [f["properties"]["classification"]["name"] for f in features] == ["Class 1", "Class 2"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,8 @@ def save_labels(
         mask = _array_mask(whole_numbers(labels), like, napari)
     elif like is not None or _was_written_to(labels):
         mask = _array_mask(whole_numbers(labels.labels), like or labels, napari)
+        spec = labels.spec if isinstance(labels, Series) else labels.segmentation.spec
+        mask = replace(mask, class_names=_class_names(spec))
     elif isinstance(labels, Series):
         mask = series_mask(labels, napari)
     else:
