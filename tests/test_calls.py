@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import segapp
-from tests.pictures import crowd, discs
+from tests.pictures import CENTRES, crowd, discs
 
 PIXELS = discs()[0]
 
@@ -66,3 +66,11 @@ def test_classes_that_were_written_to_are_still_saved_as_classes(tmp_path):
     segapp.save_labels(tmp_path / "a.geojson", classes)
     features = json.loads((tmp_path / "a.geojson").read_text("utf-8"))["features"]
     assert [f["properties"]["classification"]["name"] for f in features] == ["Class 1", "Class 2"]
+
+
+def test_adding_outside_the_area_is_no_correction():
+    y, x = CENTRES[0]
+    area = np.ones(PIXELS.shape, bool)
+    area[: y + 22, : x + 22] = False
+    part = segapp.segment(PIXELS, mode="objects", area=area)
+    assert part.add((y, x)) is part

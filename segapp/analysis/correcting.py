@@ -25,10 +25,14 @@ def edit_for(result: "Result", gesture: Gesture) -> Edit | None:
         others = " or ".join(f"'{name}'" for name in spec.needs)
         raise ImageError(f"The layer '{spec.name}' follows {others}. Make the correction there.")
     edit = _editor(result, gesture).edit_for(gesture)
-    if edit and not isinstance(gesture, Paint) and _is_cut_off(edit.box, result):
-        raise ImageError(
-            "That reaches out of the marked part. Move the view so that it lies inside."
-        )
+    if edit and not isinstance(gesture, Paint):
+        area = result.segmentation.frame.area_in(edit.box)
+        if area is not None and not area.any():  # nothing of it would show
+            return None
+        if _is_cut_off(edit.box, result):
+            raise ImageError(
+                "That reaches out of the marked part. Move the view so that it lies inside."
+            )
     return edit and replace(edit, mode=spec.settings.mode)
 
 
