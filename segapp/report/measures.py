@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Floats, Ints
+from segapp.core.settings import TRAITS
 from segapp.report.reading import TRUTHS, as_number, as_text, header_of, rows_of
 from segapp.report.run import Run
 
@@ -104,16 +105,12 @@ def _candidates(run: Run, measures: Sequence[Measure]) -> Iterator[Measure]:
     yield from (count for count in counts if count in measures)
     yield from sizes_of_particles(run, measures)
     yield from (m for m in measures if m.layer and run.gate_levels(m.layer, m.column))
-    if not any(run.mode_of(layer) != "classes" for layer in run.layers):
+    if all(run.mode_of(layer) == "classes" for layer in run.layers):
         yield from [m for m in measures if m.of_class and m.column.startswith("fraction_of")][::-1]
     for layer in run.layers:
         count = Measure(run.column_of(layer, "count"))
-        if count in measures and run.mode_of(layer) not in (
-            "classes",
-            "minus",
-            "around",
-            "expansion",
-        ):
+        traits = TRAITS[run.mode_of(layer)]
+        if count in measures and traits.are_instances and not traits.shares_ids:
             yield count
 
 

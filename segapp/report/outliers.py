@@ -28,13 +28,13 @@ def find_outliers(findings: Findings, main: Measure, grouping: Grouping) -> dict
     if count in findings.measures:
         empty = np.flatnonzero(findings.values(count).means == 0).tolist()
         reasons = {image: [f"No {first} were found."] for image in empty}
-    hopeless = set(reasons)
+    without_objects = set(reasons)
     for measure in dict.fromkeys([main, count, diameter]):
         if measure in findings.measures:
             values = findings.values(measure)
             for image, peers, median in _far_off(values.means, grouping):
                 value = number(values.means[image])
-                if image not in hopeless:
+                if image not in without_objects:
                     reason = (
                         f"{values.title} is {value}; the median of {peers} is {number(median)}."
                     )

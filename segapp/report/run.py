@@ -123,7 +123,8 @@ class Run:
         return self.folder / max(names, key=len, default="recipe.toml")
 
     def _images(self, groups: list[list[dict[str, str]]], masks: dict[str, str]) -> list[RunImage]:
-        titles = [" · ".join(filter(None, [g[0]["image"], g[0].get("scene_name")])) for g in groups]
+        scenes = Counter(rows[0]["image"] for rows in groups)
+        titles = [_title(rows[0], is_alone=scenes[rows[0]["image"]] == 1) for rows in groups]
         uses, images = Counter(titles), []
         for title, rows in zip(titles, groups, strict=True):
             files = {layer: rows[0][column] for layer, column in masks.items()}
@@ -133,3 +134,10 @@ class Run:
             name = title if uses[title] == 1 else f"{title} ({origin.stem if origin else mask})"
             images.append(RunImage(name, rows, files, origin))
         return images
+
+
+def _title(row: dict[str, str], is_alone: bool) -> str:
+    """Once one file has scenes, all rows name theirs, which says nothing of a plain file."""
+    scene = row.get("scene_name")
+    is_plain = not scene or (is_alone and scene == "Scene 0")
+    return row["image"] if is_plain else f"{row['image']} · {scene}"

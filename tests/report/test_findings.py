@@ -38,7 +38,7 @@ def test_images_are_the_replicates_however_crowded_one_is(tabled):
     assert (group.images.tolist(), len(group.objects)) == ([0, 1, 2], 1003)
     chart = findings.plot(AREA, "dose", Look())
     assert "n = 3" in texts(chart)
-    assert "want of a value: 1 image" in chart.caption
+    assert "with no value: 1 image" in chart.caption
     heights = [mark.y for mark in chart.marks]
     assert heights[0] - heights[1] == pytest.approx(heights[1] - heights[2])
     assert heights[0] > heights[1]
@@ -156,3 +156,10 @@ def test_tables_that_are_not_a_runs_are_refused_with_the_cause(tabled, tmp_path)
     (folder / "images.csv").write_bytes((folder / "images.csv").read_bytes().replace(b",", b";"))
     with pytest.raises(SegappError, match="spreadsheet"):
         Findings(folder)
+
+
+def test_only_files_with_scenes_are_titled_by_them(tabled):
+    images = [(name, {}, {"area_px": [1]}) for name in ("a.tif", "b.lif", "b.lif", "c.lif")]
+    run = Findings(tabled(images, scene_name=["Scene 0", "Scene 0", "Scene 1", "left"])).run
+    titles = ["a.tif", "b.lif · Scene 0", "b.lif · Scene 1", "c.lif · left"]
+    assert [image.title for image in run.images] == titles

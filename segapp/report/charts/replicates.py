@@ -146,5 +146,5 @@ def _caption(run: Run, values: Values, has_bars: bool, hidden: int) -> str:
     if has_bars:
         sentences.append("Bars: mean and 95% confidence interval of n images.")
     if empty := int(np.isnan(values.means).sum()):
-        sentences.append(f"Left out for want of a value: {count_of(empty, 'image')}.")
+        sentences.append(f"Left out, with no value: {count_of(empty, 'image')}.")
     return " ".join(sentences)
