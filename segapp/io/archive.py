@@ -95,4 +95,6 @@ def read_archive(path: Path, kind: Kind, build: Callable[[Any, Arrays], T]) -> T
         except (FileError, FileNotFoundError, PermissionError, IsADirectoryError):
             raise
         except Exception as error:
-            raise FileError(f"{path} is damaged, or is no segapp {kind.name} ({error}).") from error
+            raise FileError(
+                f"{path} is damaged, or is not a segapp {kind.name} ({error})."
+            ) from error

@@ -17,7 +17,7 @@ def array_image(source: ArrayLike, axes: str | None = None) -> Image:
     try:
         array = np.asarray(source)
     except ValueError as error:
-        raise ImageError(f"This is no array of pixels: {error}") from None
+        raise ImageError(f"This is not an array of pixels: {error}") from None
     if axes is None:
         if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] <= 4):
             raise ImageError(

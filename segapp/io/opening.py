@@ -190,7 +190,7 @@ def is_zarr(path: Path) -> bool:
 def _identify(path: Path) -> Format:
     if path.is_dir():
         if not is_zarr(path):
-            raise FileError(f"{path} is a folder, and no OME-Zarr image.")
+            raise FileError(f"{path} is a folder, but not an OME-Zarr image.")
         return _ZARR
     with path.open("rb") as file:
         start = file.read(16)

@@ -44,14 +44,14 @@ def write_recipe(
 def read_recipe(path: Path) -> dict[str, Any]:
     with reading(path):
         if path.stat().st_size > _LARGEST:
-            raise FileError(f"{path} is no recipe: it is larger than {_LARGEST >> 20} MiB.")
+            raise FileError(f"{path} is not a recipe: it is larger than {_LARGEST >> 20} MiB.")
         try:
             values = tomllib.loads(path.read_text("utf-8-sig"))
         except UnicodeDecodeError:
             raise FileError(f"{path} is not UTF-8 text. Save it with the encoding UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
             raise FileError(
-                f'{path} is no valid recipe: {error}. Lines look like method = "ncut" or '
+                f'{path} is not a valid recipe: {error}. Lines look like method = "ncut" or '
                 "sigma = 1.5."
             ) from None
     if not values:

@@ -46,7 +46,7 @@ class Methods:
         program = version[1] if version else "segapp"
         yield f"{count_of(len(run.images), 'image')} {verb} analysed with {program}."
         if not run.recipe:
-            yield "The run's recipe has gone, so its steps cannot be described."
+            yield "The run's recipe is missing, so its steps cannot be described."
         for layer, values in run.recipe.items():
             yield f"The layer “{layer}” {self._made(layer, values)}."
             if values.get("edge_objects") == "drop":

@@ -31,11 +31,11 @@ class Masked:
         self._run, self._masks = run, {}
         for layer, name in found.masks.items():
             if Path(name).suffix in (".zip", ".geojson"):
-                raise FileError(f"{name} holds outlines, and no mask to draw them from.")
+                raise FileError(f"{name} holds outlines. An overlay needs a mask of pixels.")
             try:
                 self._masks[layer] = MaskFile(run.folder / Path(name).name)
             except SegappError:
-                raise FileError(f"The mask {name} has gone, or cannot be read.") from None
+                raise FileError(f"The mask {name} is missing, or cannot be read.") from None
         self.image = _open(found, self._masks[run.layers[0]], sources, run.channel_names)
 
     def figure(
@@ -86,7 +86,9 @@ def _open(found: RunImage, mask: MaskFile, sources: Sources, channels: tuple[str
         raise FileError(f"{name} has changed since the run.")
     sizes = image.sizes
     if (sizes["Y"], sizes["X"]) != mask.shape[1:] or not mask.covers(sizes["T"], (sizes["Z"],)):
-        raise FileError(f"{name} was read with other axes than its own, and its mask does not fit.")
+        raise FileError(
+            f"The mask does not fit {name}, which the run may have read with other axes."
+        )
     return image
 
 

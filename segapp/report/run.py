@@ -36,7 +36,7 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.folder, table = folder, folder / IMAGES_TABLE
         if not table.is_file():
-            raise FileError(f"{folder} is no folder of results: it has no {IMAGES_TABLE}.")
+            raise FileError(f"{folder} is not a folder of results: it has no {IMAGES_TABLE}.")
         self.columns = header = header_of(table)
         named = [c[:-5] for c in header if c.endswith("_mask") and f"{c[:-5]}_count" in header]
         if header[:2] != ["image", "scene"] or not (named or "mask" in header):

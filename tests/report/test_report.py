@@ -137,7 +137,7 @@ def test_an_image_that_has_gone_or_changed_gets_a_note(tmp_path):
     notes = (
         "a.tif has been moved or deleted",
         "b.tif has changed",
-        "c_masks.tif has gone, or cannot",
+        "c_masks.tif is missing, or cannot",
     )
     assert all(note in page.text for note in notes)
     assert page.count("img") == 1
