@@ -22,13 +22,14 @@ from segapp.core.arrays import Ints, Table
 from segapp.core.derived import as_channel_names, flattened, with_channel_names
 from segapp.core.errors import FileError, ImageError
 from segapp.core.image import Image, Stack
+from segapp.core.labels import flat_or_stack
 from segapp.core.links import LinkEdit
 from segapp.core.model import Model
 from segapp.core.project import Entry, ImageLayer, Project
 from segapp.core.settings import Settings
 from segapp.engine.modes import make_pipeline
 from segapp.io.arrays import array_image, as_pixel_size
-from segapp.io.methods import check_mode, load_channel_names, load_layers, load_method
+from segapp.io.methods import Method, check_mode, load_channel_names, load_layers, load_method
 from segapp.io.opening import open_image
 
 PathLike = str | os.PathLike[str]
@@ -37,7 +38,7 @@ ImageLike = ArrayLike | PathLike | Sequence[PathLike] | Image
 
 def segment(
     source: ImageLike,
-    settings: Settings | PathLike | None = None,
+    settings: Settings | Model | PathLike | None = None,
     *,
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
@@ -56,9 +57,9 @@ def segment(
     source : array, path or Image
         An array is YX, or YXC with up to 4 channels, unless `axes` says otherwise. A list of
         paths is one image with a file for each channel.
-    settings : Settings, str or path, optional
-        Settings, a recipe's path, or a preset: "nuclei", "cells" or "particles". By default the
-        image is divided into regions.
+    settings : Settings, Model, str or path, optional
+        Settings, a model, a recipe's path, or a preset: "nuclei", "cells" or "particles". By
+        default the image is divided into regions.
     axes : str, optional
         One letter of T, Z, Y, X and C for each axis, such as "TYX". Overrides the file's.
     spacing : sequence of float, optional
@@ -85,8 +86,7 @@ def segment(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> result = segapp.segment(data.cell(), n_clusters=2)
+    >>> result = segapp.segment("sample_images/cell.png", n_clusters=2)
     >>> result.labels.shape, int(result.labels.max())
     ((660, 550), 2)
     """
@@ -102,7 +102,7 @@ def segment(
 
 def segment_series(
     source: ImageLike,
-    settings: Settings | PathLike | None = None,
+    settings: Settings | Model | PathLike | None = None,
     *,
     axes: str | None = None,
     spacing: Sequence[float] | None = None,
@@ -132,13 +132,13 @@ def segment_series(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> segapp.segment_series([data.coins()] * 3, axes="TYX", mode="objects").labels.shape
-    (3, 1, 303, 384)
+    >>> segapp.segment_series("sample_images/drawn_film.tif", mode="objects").labels.shape
+    (18, 1, 176, 256)
     """
+    links = tuple(links)
     if not all(isinstance(edit, LinkEdit) for edit in links):
         raise ImageError("links are those of another series: segment_series(links=series.links).")
-    layer = replace(_layer(settings, model, overrides), links=tuple(links))
+    layer = replace(_layer(settings, model, overrides), links=links)
     image = _as_image(source, axes, spacing, rgb, channel_names, settings)
     if stack != "3d" and image.assumed_axis == "T":  # the caller says that it is a stack
         image = image.reinterpreted(image.axes.replace("T", "Z"), None)
@@ -175,9 +175,8 @@ def analyze(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> layers = {"coins": {"mode": "objects"}, "phases": {"mode": "classes", "n_clusters": 2}}
-    >>> analysis = segapp.analyze(data.coins(), {"layers": layers})
+    >>> layers = {"nuclei": {"model": "nuclei"}, "phases": {"mode": "classes", "n_clusters": 2}}
+    >>> analysis = segapp.analyze("sample_images/nuclei.tif", {"layers": layers})
     >>> analysis.summary()["phases_count"]
     2
     """
@@ -301,16 +300,17 @@ def teach(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> strokes = np.zeros(data.coins().shape, int)
-    >>> strokes[85:90, 20:360], strokes[50:58, 35:55] = 1, 2
-    >>> model = segapp.teach([data.coins()], [strokes], "classes")
-    >>> int(segapp.segment(data.coins(), model=model).labels[56, 100])
+    >>> strokes = np.zeros((660, 550), int)
+    >>> strokes[290:295, 50:500], strokes[350:355, 390:470] = 1, 2  # background, cell
+    >>> model = segapp.teach(["sample_images/cell.png"], [strokes], "classes")
+    >>> int(segapp.segment("sample_images/cell.png", model=model).labels[400, 440])
     2
     """
     from segapp.analysis.teaching import teach_model
 
     settings = Settings().replace(mode=mode, **overrides)
+    if any(isinstance(given, str | os.PathLike | Image) for given in (images, labels)):
+        raise ImageError("Teaching takes lists, also of one image: teach([image], [mask]).")
     sources, masks = list(images), list(labels)
     if not sources or len(sources) != len(masks):
         raise ImageError(f"Teaching takes one mask per image, not {len(masks)} for {len(sources)}.")
@@ -354,19 +354,17 @@ def slic(
 
     Examples
     --------
-    >>> from skimage import data
-    >>> 80 < int(segapp.slic(data.cell(), n_segments=100).max()) < 120
+    >>> pixels = segapp.open_image("sample_images/cell.png").plane()
+    >>> 80 < int(segapp.slic(pixels, n_segments=100).max()) < 120
     True
     """
     settings = Settings().replace(n_segments=n_segments, compactness=compactness, sigma=sigma)
     volume = _as_image(array, axes, spacing, rgb).volume()
-    labels = make_pipeline(volume, settings).superpixels.runs.paint()
-    flat_or_stack: Ints = labels[0] if len(labels) == 1 else labels
-    return flat_or_stack
+    return flat_or_stack(make_pipeline(volume, settings).superpixels.runs.paint())
 
 
 def _layer(
-    settings: Settings | PathLike | None,
+    settings: Settings | Model | PathLike | None,
     model: Model | PathLike | None,
     overrides: dict[str, object],
 ) -> ImageLayer:
@@ -390,7 +388,7 @@ def _as_image(
     spacing: Sequence[float] | None,
     rgb: bool | None,
     channel_names: Sequence[str] | None = None,
-    recipe: Settings | Mapping[str, Any] | PathLike | None = None,
+    recipe: Method | None = None,
 ) -> Image:
     if _names_files(source):
         source = open_image(source)

@@ -12,10 +12,11 @@ from segapp.analysis.sampling import read_reduced
 from segapp.analysis.series import Series
 from segapp.core.arrays import Ints, Labels
 from segapp.core.errors import SettingsError
-from segapp.core.image import Colour, Image
+from segapp.core.image import Image
 from segapp.core.labels import LabelSource
 from segapp.core.layer import ClassStyle
 from segapp.core.progress import checkpoint
+from segapp.core.scene import Colour
 from segapp.core.settings import Traits
 from segapp.engine.pixels.runs import encode
 from segapp.io.figures.figure import Figure, Region
@@ -55,25 +56,32 @@ def figure_of_layers(
     own = first.segmentation.frame.t if isinstance(first, Result) else None
     if own is not None and t not in (None, own):
         raise SettingsError(f"This result is of frame {own}, not of frame {t}.")
-    t, z = chosen_plane(first.image, t if own is None else own, z)
-    planes, specs = [], []
+    if isinstance(first, Series) and (depth := first.image.planes_per_time) > 1:
+        t, z = _chosen(first.shape[:2], t, z, first.image.name)
+        t, z = t * depth + z, 0  # each plane is a frame of its own
+    else:
+        t, z = chosen_plane(first.image, t if own is None else own, z)
+    planes = []
     for done in layers.values():
         if isinstance(done, Result):
             spec, source = done.segmentation.spec, done.source
-            specs.append(spec.with_method(done.settings, spec.model))
         else:
             spec, source = done.spec, done.frames[t].labels
-            specs.append(spec)
         planes.append(PlaneOfLabels(partial(_read, source, z), spec.traits, spec.classes))
-    return figure_of(first.image, t, z, planes, region, method_record(specs), displays)
+    specs = {spec.name: spec for done in layers.values() for spec in done.recipe}
+    record = method_record(list(specs.values()))
+    return figure_of(first.image, t, z, planes, region, record, displays)
 
 
 def chosen_plane(image: Image, t: int | None, z: int | None) -> tuple[int, int]:
-    for axis, index in ("T", t), ("Z", z):
-        if index is not None and index not in range(image.sizes[axis]):
-            last = image.sizes[axis] - 1
-            raise SettingsError(f"{axis} runs from 0 to {last} in {image.name}, not to {index!r}.")
-    return int(t or 0), image.sizes["Z"] // 2 if z is None else int(z)
+    return _chosen((image.sizes["T"], image.sizes["Z"]), t, z, image.name)
+
+
+def _chosen(counts: tuple[int, int], t: int | None, z: int | None, name: str) -> tuple[int, int]:
+    for axis, index, count in zip("TZ", (t, z), counts, strict=True):
+        if index is not None and index not in range(count):
+            raise SettingsError(f"{axis} runs from 0 to {count - 1} in {name}, not to {index!r}.")
+    return int(t or 0), counts[1] // 2 if z is None else int(z)
 
 
 def chosen_region(image: Image, crop: Sequence[int] | None) -> Region:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from segapp.core.errors import ImageError
+
 Box = tuple[slice, ...]
 """A block of pixels, as slices along Z, Y and X that each have a start and a stop."""
 
@@ -22,6 +24,25 @@ def corner_of(box: Box) -> Shape:
 
 def shape_of(box: Box) -> Shape:
     return tuple(part.stop - part.start for part in box)
+
+
+def selection(shape: Shape, parts: Iterable[slice]) -> tuple[Box, tuple[slice, ...]]:
+    """The box that any slices span, and the steps that pick from it what they select."""
+    try:
+        ranges = [range(*part.indices(side)) for side, part in zip(shape, parts, strict=True)]
+    except (AttributeError, TypeError, ValueError):
+        raise ImageError(
+            "Planes, rows and columns are slices of whole numbers, such as z=slice(3, 4)."
+        ) from None
+    return tuple(map(_span, ranges)), tuple(slice(None, None, r.step) for r in ranges)
+
+
+def _span(indices: range) -> slice:
+    """It ignores the step, so that every second row of all is still a reader's whole image."""
+    if not indices:
+        return slice(0, 0)
+    start, stop = indices.start, indices.stop
+    return slice(start, stop) if indices.step > 0 else slice(stop + 1, start + 1)
 
 
 def overlap(first: Box, second: Box) -> Box:

@@ -1,9 +1,9 @@
 """An image as the rest of the program sees it: five named axes, read only when asked."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,89 +11,25 @@ from typing import Literal
 import numpy as np
 
 from segapp.core.arrays import Array, Spacing
-from segapp.core.channel_colours import channel_colours
+from segapp.core.boxes import selection, shape_of
+from segapp.core.channels import about_swapped_names, describe_channels, renamed
 from segapp.core.errors import ImageError, SegappError
-from segapp.core.guessing.axis import Guess
 from segapp.core.guessing.z_step import estimate_z_step
 from segapp.core.lazy import lazy
+from segapp.core.scene import AXES, with_named_axes
+from segapp.core.scene import Colour as Colour
+from segapp.core.scene import Level as Level
+from segapp.core.scene import Scene as Scene
 from segapp.core.volume import PixelSize, Volume, ZStep, spacing_of
 
-Colour = tuple[int, int, int]
 Stack = Literal["3d", "planes", "projection"]
 """How a Z-stack is segmented: whole, plane by plane, or as its maximum along Z."""
 
-AXES = "TZYXC"
 MOST_PIXELS = 10**12
 LONGEST_SIDE = 2_000_000
 MOST_CHANNELS = 1024
 MOST_BYTES_AT_ONCE = 8 << 30
 EVERYTHING = slice(None)
-
-_RGB_NAMES = ("red", "green", "blue")
-_RGB_COLOURS = ((255, 0, 0), (0, 255, 0), (0, 0, 255))
-_REASONS = {
-    "": "",
-    "Z": ": objects swell and vanish along it, or its ends are emptier, as in a stack",
-    "T": ": objects keep their size along it and move, as in a film",
-}
-
-
-@dataclass(frozen=True)
-class Level:
-    """An array at one resolution, in the order of axes in which it is stored."""
-
-    shape: tuple[int, ...]
-    read: Callable[[tuple[slice, ...]], Array]
-    """Takes one slice per axis, each with a start and a stop and no step."""
-
-    def at(self, axis: int, index: int) -> "Level":
-        """Drop an axis by fixing its index."""
-
-        def read(key: tuple[slice, ...]) -> Array:
-            return self.read((*key[:axis], slice(index, index + 1), *key[axis:])).squeeze(axis)
-
-        return Level(self.shape[:axis] + self.shape[axis + 1 :], read)
-
-
-@dataclass(frozen=True)
-class Scene:
-    """What a reader reports of one image in a file."""
-
-    axes: str
-    """One letter per stored axis: T, Z, Y, X, C, or ? where the file does not say."""
-    levels: tuple[Level, ...]
-    """Full resolution first."""
-    dtype: np.dtype[np.generic]
-    is_rgb: bool = False
-    pixel_size_um: PixelSize = (None, None, None)
-    channel_names: tuple[str | None, ...] = ()
-    channel_colours: tuple[Colour | None, ...] = ()
-    scene_names: tuple[str, ...] = ("",)
-    """Of all the scenes in the file."""
-    notes: tuple[str, ...] = ()
-    axis_notes: tuple[str, ...] = ()
-    """About guessed axes; these lapse once the user names the axes."""
-    guessed_axis: Guess = ""
-    """What the pixels say of an axis that could be Z or T."""
-    assumed_axis: str = ""
-    """What such an axis has been taken as. `Image` fills it in."""
-    level_scales: tuple[tuple[float, float, float], ...] = ()
-    """Each level's steps along Z, Y and X as multiples of the first's, if the file gives them."""
-    finer_shapes: tuple[tuple[int, int], ...] = ()
-    """Of the file's levels that are passed over."""
-    planes_per_time: int = 1
-    """Above 1 where T counts the planes of stacks that are segmented one by one."""
-    frame_interval_s: float | None = None
-    z_step: float | None = None
-    """The user's, in pixel widths, for a stack whose calibration does not give it."""
-    files: tuple[Path, ...] = ()
-    """Those that it is joined from, if several."""
-    title: str = ""
-    given_names: tuple[str, ...] = ()
-    """The user's for the channels. They go before the file's, and before red, green and blue."""
-
-    def noting(self, note: str) -> "Scene":
-        return replace(self, notes=(*self.notes, note))
 
 
 class Image:
@@ -135,7 +71,7 @@ class Image:
         self.path, self.scene = path, scene
         self.name = stored.title or (path.name if path else "the array")
         self.paths = stored.files or ((path,) if path else ())
-        stored = self._name_axes(_without_single_axes(stored), axes)
+        stored = with_named_axes(stored, axes, self.name)
         self.planes_per_time = stored.planes_per_time
         self.stored = stored = replace(stored, pixel_size_um=_merged(pixel_size_um, stored))
         self._levels, self.axes = stored.levels, stored.axes
@@ -152,9 +88,10 @@ class Image:
         z, y, x = map(_calibration, stored.pixel_size_um)
         self.pixel_size_um = {"Z": z if self.sizes["Z"] > 1 else None, "Y": y or x, "X": x or y}
         self.scene_names = tuple(n or f"Scene {i}" for i, n in enumerate(stored.scene_names))
-        self.own_channel_names, self.channel_colours = _describe_channels(stored, self)
-        self.channel_names = _named(self, stored.given_names)
-        self.notes += _about_swapped_names(self)
+        own, self.channel_colours = describe_channels(stored, self.sizes["C"], self.is_rgb)
+        self.own_channel_names = own
+        self.channel_names = renamed(own, stored.given_names, self.name)
+        self.notes += about_swapped_names(own, self.channel_names)
 
     @property
     def n_scenes(self) -> int:
@@ -221,7 +158,7 @@ class Image:
 
     def depth_at(self, level: int) -> int:
         """How many planes a level has: some pyramids shrink Z too."""
-        return dict(zip(self.axes, self._levels[level].shape, strict=True)).get("Z", 1)
+        return dict(zip(self.axes, self._level(level).shape, strict=True)).get("Z", 1)
 
     def reinterpreted(
         self, axes: str | None, pixel_size_um: PixelSize | None, rgb: bool | None = None
@@ -259,7 +196,7 @@ class Image:
         >>> segapp.open_image("sample_images/drawn_spheres.tif").plane(z=12, y=slice(64)).shape
         (64, 128, 1)
         """
-        self._check_index("Z", z)
+        check_index("Z", z, self.sizes["Z"], self.name)
         z = z * self.depth_at(level) // self.sizes["Z"]
         plane: Array = self.read(t, slice(z, z + 1), y, x, level)[0]
         return plane
@@ -293,18 +230,17 @@ class Image:
         >>> segapp.open_image("sample_images/drawn_spheres.tif").read(z=slice(2, 5)).shape
         (3, 128, 128, 1)
         """
-        self._check_index("T", t)
+        check_index("T", t, self.sizes["T"], self.name)
         wanted = {"T": slice(t, t + 1), "Z": z, "Y": y, "X": x, "C": slice(self.sizes["C"])}
-        stored = self._levels[level]
-        ranges = [range(size)[wanted[a]] for a, size in zip(self.axes, stored.shape, strict=True)]
-        size = math.prod(max(r.stop - r.start, 0) for r in ranges) * self.dtype.itemsize
+        stored = self._level(level)
+        box, steps = selection(stored.shape, (wanted[axis] for axis in self.axes))
+        size = math.prod(shape_of(box)) * self.dtype.itemsize
         if size > MOST_BYTES_AT_ONCE:
             raise ImageError(
                 f"{self.name} is too large to read at once: {size / 2**30:,.0f} GiB, and the limit "
                 f"is {MOST_BYTES_AT_ONCE >> 30} GiB."
             )
-        block = stored.read(tuple(slice(r.start, r.stop) for r in ranges))
-        block = np.asarray(block, self.dtype)[tuple(slice(None, None, r.step) for r in ranges)]
+        block = np.asarray(stored.read(box), self.dtype)[steps]
         order = self.axes + "".join(axis for axis in AXES if axis not in self.axes)
         block = block.reshape(block.shape + (1,) * (len(AXES) - block.ndim))
         frame: Array = block.transpose([order.index(axis) for axis in AXES])[0]
@@ -329,33 +265,6 @@ class Image:
                 raise
             raise type(error)(f"{self.path}: {error}") from None
 
-    def _name_axes(self, stored: Scene, axes: str | None) -> Scene:
-        shape = stored.levels[0].shape
-        if axes is not None:
-            axes = checked_axes(axes, shape, self.name)
-            named = replace(stored, axes=axes, axis_notes=(), assumed_axis="")
-            if axes.find("C") == stored.axes.find("C"):
-                return named
-            return replace(named, is_rgb=False, channel_names=(), channel_colours=())
-        letters, notes = list(stored.axes), stored.axis_notes
-        free = [axis for axis in "ZTC" if axis not in letters]
-        is_either = letters.count("?") == 1 and free[:2] == ["Z", "T"]
-        guess = stored.guessed_axis if is_either else ""
-        if guess == "T":
-            free[:2] = "T", "Z"
-        if is_either:
-            stored = replace(stored, assumed_axis=free[0])
-        for i in reversed(range(len(letters))):
-            if letters[i] == "?" or letters[i] in letters[i + 1 :]:
-                if not free:
-                    raise ImageError(f"{self.name} has more axes than T, Z, Y, X and C: {shape}.")
-                letters[i] = free.pop(0)
-                notes += (
-                    f"The file does not say what its axis of length {shape[i]} is, so it is taken "
-                    f"as {letters[i]}{_REASONS[guess]}. Set the axes if that is wrong.",
-                )
-        return replace(stored, axes="".join(letters), axis_notes=notes)
-
     def _check(self) -> None:
         sizes = ", ".join(f"{axis} = {size:,}" for axis, size in self.sizes.items())
         if 0 in self.sizes.values():
@@ -372,32 +281,22 @@ class Image:
                 f"axis, {MOST_CHANNELS:,} channels and {MOST_PIXELS:,} values in all."
             )
 
-    def _check_index(self, axis: str, index: int) -> None:
-        if not 0 <= index < self.sizes[axis]:
-            last = self.sizes[axis] - 1
-            raise ImageError(f"{axis} runs from 0 to {last} in {self.name}; there is no {index}.")
+    def _level(self, level: int) -> Level:
+        try:
+            return self._levels[level]
+        except (IndexError, TypeError):
+            raise ImageError(
+                f"{self.name} has no level {level!r}: it has {len(self._levels)}, counted from 0."
+            ) from None
 
     def __repr__(self) -> str:
         return f"<segapp.Image {self.name} {self.sizes} {self.dtype}>"
 
 
-def checked_axes(axes: str, shape: tuple[int, ...], name: str) -> str:
-    """Axes as a user typed them, in their one form. S, tifffile's letter for RGB, is C."""
-    axes = axes.strip().upper().replace("S", "C")
-    if len(axes) != len(shape) or len(set(axes) & set(AXES)) != len(axes):
-        raise ImageError(
-            f"Axes '{axes}' do not fit {name}, whose shape is {shape}. Give one letter per axis, "
-            "each of T, Z, Y, X and C at most once."
-        )
-    return axes
-
-
-def _without_single_axes(stored: Scene) -> Scene:
-    axes, levels = stored.axes, stored.levels
-    for i in reversed(range(len(axes))):
-        if levels[0].shape[i] == 1 and axes[i] not in "YX":
-            axes, levels = axes[:i] + axes[i + 1 :], tuple(level.at(i, 0) for level in levels)
-    return replace(stored, axes=axes, levels=levels)
+def check_index(what: str, index: object, count: int, name: str) -> None:
+    if not (isinstance(index, int | np.integer) and 0 <= index < count):
+        shown = repr(index) if isinstance(index, str) else index
+        raise ImageError(f"{what} runs from 0 to {count - 1} in {name}; there is no {shown}.")
 
 
 def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
@@ -411,40 +310,3 @@ def _merged(chosen: PixelSize | None, stored: Scene) -> PixelSize:
 def _calibration(size: float | None) -> float | None:
     """Files write 0, NaN or 1e-19 m for unknown, and a step may be negative."""
     return abs(float(size)) if size is not None and 1e-7 < abs(size) < 1e9 else None
-
-
-def _named(image: Image, given: tuple[str, ...]) -> tuple[str, ...]:
-    own = image.own_channel_names
-    if not given:
-        return own
-    if len(given) != len(own):
-        raise ImageError(
-            f"The channel names ({', '.join(given)}) do not fit {image.name}: their number is "
-            f"{len(given)}, and that of its channels {len(own)}."
-        )
-    names = tuple(name or kept for name, kept in zip(given, own, strict=True))
-    folded = [name.casefold() for name in names]
-    for name in filter(None, given):
-        if folded.count(name.casefold()) > 1:
-            raise ImageError(f"Two channels of {image.name} would be called '{name}'.")
-    return names
-
-
-def _about_swapped_names(image: Image) -> tuple[str, ...]:
-    """Names from a recipe may have been given for files with another order of channels."""
-    own = [name.casefold() for name in image.own_channel_names]
-    return tuple(
-        f"Channel {c} is now called {name}, which is the file's name for channel "
-        f"{own.index(name.casefold())}. Check the order of the names."
-        for c, name in enumerate(image.channel_names)
-        if name.casefold() in own and name.casefold() != own[c]
-    )
-
-
-def _describe_channels(stored: Scene, image: Image) -> tuple[tuple[str, ...], tuple[Colour, ...]]:
-    if image.is_rgb:
-        return _RGB_NAMES, _RGB_COLOURS
-    names, given = dict(enumerate(stored.channel_names)), dict(enumerate(stored.given_names))
-    own = tuple(names.get(c) or f"channel {c}" for c in range(image.sizes["C"]))
-    known_as = [f"{given.get(c, '')} {name}" for c, name in enumerate(own)]
-    return own, channel_colours(known_as, stored.channel_colours)

@@ -13,8 +13,9 @@ from segapp.core.arrays import Array
 from segapp.core.derived import as_channel_names, at_level, flattened
 from segapp.core.errors import FileError, ImageError, SegappError
 from segapp.core.guessing.axis import Guess, guess_axis
-from segapp.core.image import Image, Level, Scene, Stack
+from segapp.core.image import Image, Stack
 from segapp.core.progress import Cancelled
+from segapp.core.scene import Level, Scene
 from segapp.core.source import Group, Source
 from segapp.io.arrays import as_pixel_size
 from segapp.io.readers.joined import joined
@@ -182,12 +183,6 @@ def files_of(path: Path) -> tuple[Path, ...]:
         return (path,)
 
 
-def may_hold_scenes(path: Path) -> bool:
-    return not any(
-        path.suffix.lower() in f.suffixes for f in FORMATS if f.reader in ("picture", "mrc")
-    )
-
-
 def is_zarr(path: Path) -> bool:
     return any((path / marker).is_file() for marker in ZARR_MARKERS)
 
@@ -195,7 +190,7 @@ def is_zarr(path: Path) -> bool:
 def _identify(path: Path) -> Format:
     if path.is_dir():
         if not is_zarr(path):
-            raise FileError(f"{path} is a folder, and no OME-Zarr image.")
+            raise FileError(f"{path} is a folder, but not an OME-Zarr image.")
         return _ZARR
     with path.open("rb") as file:
         start = file.read(16)
