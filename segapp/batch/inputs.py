@@ -26,8 +26,8 @@ from segapp.io.verifying import verify
 Tell = Callable[[str], object]
 
 _NO_Z_STEP = (
-    "No Z step is known, so it is estimated from the objects' shapes where they tell, and is "
-    "otherwise 1 pixel. It guides the segmentation only. Give a Z step if you know it."
+    "No Z step is known, so it is estimated from the objects' shapes, or else taken as 1 pixel. "
+    "It guides the segmentation only. Give a Z step if you know it."
 )
 
 
@@ -117,8 +117,9 @@ def must_be_in_pixels(inputs: Sequence[Input], tell: Tell) -> bool:
     lacking = [found for found in inputs if not found.is_calibrated]
     if 0 < len(lacking) < len(inputs):
         tell(
-            f"All sizes are in pixels, because {len(lacking)} of the {len(inputs)} images, first "
-            f"{lacking[0].name}, have no pixel size or no Z step. Give one, or run them separately."
+            "All sizes are in pixels, because a pixel size or a Z step is missing from "
+            f"{len(lacking)} of the {len(inputs)} images, first {lacking[0].name}. Give one, or "
+            "run them separately."
         )
     return bool(lacking)
 

@@ -43,11 +43,12 @@ class Origin:
     shape: Sequence[int] = ()
     """For an image that is joined from files: all of them, and how many along T, Z and C."""
     guessed_axis: Guess = ""
+    axes: str | None = None
 
     @property
     def source(self) -> Source:
-        """Enough to open the image as it is stored."""
-        source = Source(Path(self.path), self.scene, guessed_axis=self.guessed_axis)
+        """Enough to open the image with the axes that it had in the run."""
+        source = Source(Path(self.path), self.scene, self.axes, guessed_axis=self.guessed_axis)
         if not self.files:
             return source
         t, z, c = self.shape

@@ -181,7 +181,7 @@ class Planner:
             *(part for layer in layers for part in _work_in(layer)),
         )
         origin = Origin(str(source.path), source.scene, found.fingerprint, stem, owner)
-        origin = replace(origin, guessed_axis=source.guessed_axis)
+        origin = replace(origin, guessed_axis=source.guessed_axis, axes=source.axes)
         if source.group:
             origin = replace(origin, files=list(map(str, source.paths)), shape=source.group.shape)
         return Job(

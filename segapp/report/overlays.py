@@ -86,9 +86,7 @@ def _open(found: RunImage, mask: MaskFile, sources: Sources, channels: tuple[str
         raise FileError(f"{name} has changed since the run.")
     sizes = image.sizes
     if (sizes["Y"], sizes["X"]) != mask.shape[1:] or not mask.covers(sizes["T"], (sizes["Z"],)):
-        raise FileError(
-            f"The mask does not fit {name}, which the run may have read with other axes."
-        )
+        raise FileError(f"The mask does not fit {name}.")
     return image
 
 

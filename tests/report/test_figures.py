@@ -136,3 +136,15 @@ def test_a_stack_that_was_done_plane_by_plane_still_has_planes(tmp_path):
     stack = np.stack([discs()[0], discs([(60, 60)])[0], discs()[0]])
     planes = segapp.segment_series(stack, axes="ZYX", stack="planes", mode="objects")
     assert [is_tinted(), is_tinted(z=1), is_tinted(z=2)] == [True, True, False]
+
+
+def test_a_run_is_drawn_with_the_axes_that_it_was_told(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frames = np.stack([discs()[0], discs([(60, 60)])[0]])
+    tifffile.imwrite("a.tif", frames, imagej=True, metadata={"axes": "CYX"})
+    assert main(["segment", "a.tif", "-o", "out", "--mode", "objects", "--axes", "TYX"]) == 0
+    assert main(["figure", "out", "a.tif", "-o", "run.png", "-t", "1"]) == 0
+    series = segapp.segment_series("a.tif", axes="TYX", mode="objects")
+    segapp.save_figure("call.png", series, t=1)
+    with Picture.open("run.png") as run, Picture.open("call.png") as call:
+        assert np.array_equal(run, call)
