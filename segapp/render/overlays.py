@@ -38,6 +38,8 @@ class LabelOverlay:
     """For colours that follow the picture: makes it anew for other labels and their picture."""
     width: int = 1
     """Of the outlines, inward from each label's edge."""
+    lining: int = 0
+    """The colour of one more line inside each outline, which sets it off from the image."""
     rings: "Rings | None" = None
     """They stand in for spots that are too small on the screen for an outline."""
 
@@ -67,11 +69,15 @@ class LabelOverlay:
             places = np.flatnonzero(outline)
             ids, flat = seen.ravel(), pixels.ravel()
             own = ids[places]
-            colours = flat[places] = self.edges.take(own, mode="clip")
-            for step in range(1, self.width):
+            colours = self.edges.take(own, mode="clip")
+            lines = [colours] * (self.width - 1)
+            if self.lining:
+                lines.append(np.full_like(colours, self.lining))
+            for step, line in reversed(list(enumerate(lines, 1))):  # the outer lines go on top
                 for offset in (step, -step, step * len(xs), -step * len(xs)):
                     is_inside = (ids.take(places + offset, mode="clip") == own) & (own > 0)
-                    flat.put(places[is_inside] + offset, colours[is_inside], mode="clip")
+                    flat.put(places[is_inside] + offset, line[is_inside], mode="clip")
+            flat[places] = colours
         return pixels
 
 

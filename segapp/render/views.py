@@ -72,6 +72,14 @@ def with_rim(overlay: LabelOverlay, is_bright: bool) -> LabelOverlay:
     return replace(overlay, edges=edges)
 
 
+def with_lining(overlay: LabelOverlay, is_bright: bool) -> LabelOverlay:
+    """In place of a rim, where there is no background to bear one."""
+    if overlay.edges is None:
+        return overlay
+    opacity = channels_of(overlay.edges)[:, 3].max()
+    return replace(overlay, lining=int(pack(np.full(3, 255 * is_bright), opacity)))
+
+
 def with_ghosts(overlay: LabelOverlay, is_dropped: Mask) -> LabelOverlay:
     """Dropped objects keep a faint outline, so that a gate can be judged by what it removes."""
 

@@ -64,10 +64,13 @@ class Request:
 
     @property
     def style(self) -> Style:
-        """Unless the user has chosen: a fill would falsify the colours of a coloured picture."""
-        is_grey = len(self.displays) == 1
-        is_the_point = self.view.colour_by or not self.settings.traits.are_instances
-        return self.view.style or ("fill" if is_grey or is_the_point else "outline")
+        """Unless the user has chosen: a fill would falsify a coloured picture, and regions' fills
+        would cover all of any picture.
+        """
+        traits = self.settings.traits
+        hides_little = len(self.displays) == 1 and traits.has_background
+        is_the_point = self.view.colour_by or not traits.are_instances
+        return self.view.style or ("fill" if hides_little or is_the_point else "outline")
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,19 +50,22 @@ def overlays_of(
             stroke_overlay(),
         ]
     view, on_bright, width = replace(view, style=request.style), is_bright(picture), 1
+    traits = request.settings.traits
     if (colours := _meaningful_colours(result, view)) is not None:
         # They must tell against those of the channels.
         view, width = replace(view, opacity=min(2 * view.opacity, 1)), 2
-    elif on_bright and request.settings.traits.are_instances:
+    elif on_bright and traits.are_instances:
         colours = deepened(shown.colours)
     else:
         colours = shown.colours
     segments = views.segment_overlay(shown.plane(z), colours, picture, view)
     segments = views.with_rim(replace(segments, stack=_stack_of(shown), width=width), on_bright)
-    if request.settings.traits.are_points:
+    if view.style == "outline" and traits.are_instances and not traits.has_background:
+        segments = views.with_lining(segments, on_bright)
+    if traits.are_points:
         segments = replace(segments, rings=_rings(result, z, colours, min(1, 3 * view.opacity)))
     overlays: list[Overlay] = [views.with_ghosts(segments, _is_dropped(shown, result))]
-    if view.show_strokes and not request.settings.traits.are_instances:
+    if view.show_strokes and not traits.are_instances:
         overlays.append(stroke_overlay())
     return overlays
 

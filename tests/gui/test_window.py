@@ -47,6 +47,7 @@ def test_open_drag_and_export_give_the_labels_of_python(user, disc_file, tmp_pat
 
 def test_figure_graph_and_recipe(user, disc_file, tmp_path):
     user.open(disc_file, method="ncut")
+    user.key("f")
     user.menu("Export figure", tmp_path / "a.png")
     figure = np.asarray(Picture.open(tmp_path / "a.png"))
     assert np.ptp(figure[35 * 6, 40 * 6]) > 20  # a grey disc is tinted
@@ -99,7 +100,7 @@ def test_every_view_and_style_looks_different(user, disc_file):
 
 
 def test_keys_hide_the_overlay_and_fit_the_image(user, disc_file):
-    user.open(disc_file)
+    user.open(disc_file, mode="objects")
     assert np.ptp(user.colour_at(*CENTRES[0])) > 20
     user.key("h")
     assert np.ptp(user.colour_at(*CENTRES[0])) == 0
