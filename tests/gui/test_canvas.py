@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QToolButton
 
 from segapp.core.gates import Gate
 from segapp.workspace.layers import put_gate
-from tests.gui.conftest import written
+from tests.gui.conftest import LEFT, written
 from tests.pictures import CENTRES, discs
 
 
@@ -44,6 +44,33 @@ def test_a_composite_is_outlined_until_the_user_chooses(user, tmp_path):
     user.workspace.change(detection=0.1)
     user.wait()
     assert user.colour_at(*CENTRES[0]) != seen
+
+
+def test_the_border_of_regions_is_lined_with_white_on_a_brown_stain(user, tmp_path):
+    tissue = np.full((100, 100, 3), (170, 120, 70), np.uint8)
+    tissue[:, 30:] = 190, 190, 200
+    user.open(written(tmp_path / "a.tif", tissue), n_clusters=2)
+    picture, border = user.canvas.grab().toImage(), user.at(30, 30)
+    across = [
+        picture.pixelColor(border.x() + step, border.y()).lightness() for step in range(-8, 5)
+    ]
+    first, last = np.flatnonzero(np.greater(across, 230))
+    assert max(across[first + 1 : last]) < 150
+
+
+def test_the_box_of_channels_is_padded_and_drops_its_menu(user, tmp_path):
+    user.open(with_channels(tmp_path, ["GFP", "DAPI"], [discs()[0]] * 2))
+    control = user.window.settings_panel.controls["channels"]
+    picture = control.box.grab().toImage()
+    margin = {picture.pixel(x, picture.height() // 2 + y) for x in range(2, 7) for y in (-2, 0, 2)}
+    assert len(margin) == 1
+    user.press(control.box)
+    assert control.menu.isVisible()
+    user.qtbot.mouseClick(
+        control.menu, LEFT, pos=control.menu.actionGeometry(control.menu.actions()[0]).center()
+    )
+    user.wait()
+    assert control.box.currentText() == "DAPI"
 
 
 def test_many_channels_and_long_texts_fit(user, tmp_path):

@@ -149,7 +149,7 @@ def test_an_image_without_the_chosen_channel_says_so_and_the_choice_stays(user, 
     control = user.window.settings_panel.controls["channels"]
     user.menu("Next image")
     assert "no channel 'DAPI'" in user.error
-    assert (control.isVisible(), control.button.text()) == (True, "Not here: DAPI")
+    assert (control.isVisible(), control.box.currentText()) == (True, "Not here: DAPI")
     user.menu("Previous image")
     assert (user.labels.max(), user.error) == (2, "")
     user.menu("Next image")

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QMenu,
-    QPushButton,
     QSizePolicy,
     QSlider,
     QWidget,
@@ -19,7 +18,7 @@ from segapp.core.errors import SettingsError
 from segapp.core.fields import AUTO, Choice, Field, Number
 from segapp.core.settings import Settings, flag
 from segapp.core.volume import channel_indices
-from segapp.gui.widgets import column, icon_button, label, literal, row, styled, tip
+from segapp.gui.widgets import column, icon_button, label, literal, row, tip
 
 _STEPS = 1000
 LABEL_WIDTH = 92
@@ -144,20 +143,33 @@ class ChoiceControl(Control):
             self.box.setItemText(0, f"Automatic: {self._field.options[used].lower()}")
 
 
+class _MenuBox(QComboBox):
+    """It drops a menu, whose items can be ticked. A button with a menu would lose its padding."""
+
+    def __init__(self, menu: QMenu) -> None:
+        super().__init__()
+        self._menu = menu
+        self.addItem("")
+
+    def showPopup(self) -> None:
+        self._menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+        self.hidePopup()  # or it would stay pressed
+
+
 class ChannelsControl(Control):
     def __init__(self, name: str, field: Field) -> None:
         super().__init__(name, field)
         self.names: tuple[str, ...] = ()
         self.takes_one = False
         """Whether a click chooses a channel alone, and does not tick it."""
-        self.button, self.menu = styled(QPushButton(), "choice"), QMenu(self)
+        self.menu = QMenu(self)
+        self.box = _MenuBox(self.menu)
         self.caption.setText("in")
-        self.button.setAccessibleName(field.label)
-        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFocusProxy(self.button)
-        self.button.setMenu(self.menu)
+        self.box.setAccessibleName(field.label)
+        self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusProxy(self.box)
         self.menu.triggered.connect(self._read_menu)
-        layout = row(self.caption, self.button)
+        layout = row(self.caption, self.box)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -179,8 +191,8 @@ class ChannelsControl(Control):
             text = "all channels" if len(names) == len(self.names) else ", ".join(names)
         for index, item in enumerate(self.menu.actions()):
             item.setChecked(index in indices)
-        self.button.setText(
-            literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 110))
+        self.box.setItemText(
+            0, self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 110)
         )
 
     def _read_menu(self, clicked: QAction) -> None:
