@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from segapp.core.arrays import Floats
-from segapp.render.display import Pixels
+from segapp.render.display import Pixels, channels_of
 from segapp.render.overlays import Overlay
-
-_FRAME = 0xB0FFFFFF
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,7 @@ class Inset:
     def replacing(
         self, old: Sequence[Overlay], new: Sequence[Overlay], whole: bool
     ) -> list[Overlay]:
-        """Unless it stands for the `whole` image, the old ones stay around it."""
+        """Unless it stands for the `whole` image, the old ones stay around it, faded."""
         around = [] if whole else [_Around(self, overlay) for overlay in old]
         return [*around, *(_Within(self, overlay) for overlay in new)]
 
@@ -57,9 +55,9 @@ class _Around:
     overlay: Overlay
 
     def draw(self, ys: Floats, xs: Floats) -> Pixels:
-        pixels, (down, across) = self.overlay.draw(ys, xs), self.inset.covered(ys, xs)
-        if pixels[down, across].size:
-            top, left = max(down.start - 1, 0), max(across.start - 1, 0)
-            pixels[top : down.stop + 1, left : across.stop + 1] = _FRAME
-            pixels[down, across] = 0
+        pixels = self.overlay.draw(ys, xs)
+        channels = channels_of(pixels)
+        channels[..., 3] //= 4
+        pixels = channels.view(np.uint32)[..., 0]
+        pixels[self.inset.covered(ys, xs)] = 0
         return pixels

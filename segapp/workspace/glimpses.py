@@ -62,8 +62,10 @@ class Glimpser:
             overlays = self._analyst.analyse(asked).overlays
         except SegappError:  # such as an area that lies elsewhere; the whole frame will tell
             return None
-        mixed = stand_in.inset.replacing(last.overlays, overlays, whole=stand_in.share >= 1)
-        return replace(last, overlays=tuple(mixed), is_glimpse=True)
+        is_whole = stand_in.share >= 1
+        mixed = stand_in.inset.replacing(last.overlays, overlays, whole=is_whole)
+        glimpsed = None if is_whole else stand_in.part
+        return replace(last, overlays=tuple(mixed), is_glimpse=True, glimpsed=glimpsed)
 
     def _take_colours(self, asked: Request, last: Outcome, stand_in: StandIn) -> None:
         """So that they hold still from the whole frame to its part."""

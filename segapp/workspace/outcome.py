@@ -14,7 +14,7 @@ from segapp.core.settings import Settings
 from segapp.render.display import ChannelDisplay
 from segapp.render.overlays import Overlay
 from segapp.render.views import Style, View
-from segapp.workspace.frame import OpenFrame
+from segapp.workspace.frame import OpenFrame, Region
 
 if TYPE_CHECKING:
     from segapp.analysis.film import Film
@@ -94,6 +94,8 @@ class Outcome:
     """For the layers that have been linked, what the film calls each of this frame's labels."""
     is_glimpse: bool = False
     """Only the overlays follow the newest settings, and only in what is seen of them."""
+    glimpsed: Region | None = None
+    """The part of the image that a glimpse is of, unless it is of all."""
 
     @property
     def is_partial(self) -> bool:

@@ -49,6 +49,9 @@ class StandIn:
         ]
         self.share = len(rows) * len(columns) * rows.step**2 / math.prod(frame.volume.shape[1:])
         """Of the frame's area."""
+        top, left = self._corner
+        self.part = range(top, top + len(rows)), range(left, left + len(columns))
+        """Where it lies in the image, if it has every pixel."""
         data, image = np.ascontiguousarray(frame.volume.data[self.picks]), frame.image
         z, y, x = image.pixel_size
         steps = z, y and y * self._step, x and x * self._step

@@ -39,6 +39,34 @@ def test_a_held_slider_changes_the_middle_of_the_view_and_the_rest_follows(large
     assert not large.labels.any()
 
 
+def test_the_previewed_square_is_named_and_the_rest_fades_until_it_follows(large):
+    def is_named():
+        picture, above = large.canvas.grab().toImage(), large.at(162, 264)
+        row = (picture.pixelColor(above.x() + x, above.y() - 14) for x in range(-20, 20))
+        return any(colour.lightness() > 200 and not colour.saturation() for colour in row)
+
+    tint = np.ptp(large.colour_at(*CORNER))
+    large.workspace.hold(True)
+    large.workspace.change(detection=0.2)
+    large.wait()
+    assert is_named()
+    assert np.ptp(large.colour_at(*CORNER)) < tint / 2
+    large.workspace.hold(False)
+    large.wait()
+    assert not is_named()
+    assert np.ptp(large.colour_at(*CORNER)) == tint
+
+
+def test_a_cancelled_result_is_no_longer_promised(large):
+    large.workspace.hold(True)
+    large.workspace.change(detection=0.2)
+    large.wait()
+    large.workspace.hold(False)
+    large.window.status.cancel.click()
+    large.wait()
+    assert "only a preview" in large.window.status.summary.text()
+
+
 def test_a_correction_stays_in_a_glimpse(large):
     large.drag(MIDDLE, modifiers=CTRL)
     large.workspace.hold(True)

@@ -37,6 +37,8 @@ class Canvas(Pane):
         self.side_by_side = False
         self.pixel_size_um: float | None = None
         self.outlines: tuple[Outline, ...] = ()
+        self.glimpsed: Region | None = None
+        """The part in which alone the overlays follow a slider."""
         self._last_area = QRectF()
         self.sides = Pane(self.camera, axis=1), Pane(self.camera, axis=2)
         for side, name in zip(self.sides, ("XZ", "YZ"), strict=True):
@@ -107,6 +109,9 @@ class Canvas(Pane):
         painter.setTransform(self._transform(self._frames()[-1]))
         self._paint_outlines(painter)
         painter.resetTransform()
+        if self.glimpsed and not self.is_overlay_hidden:
+            square = self._transform(self._frames()[-1]).mapRect(as_rect(self.glimpsed))
+            self._mark_glimpse(painter, square, shown)
         self._paint_scale_bar(painter, shown)
 
     def _paint_outlines(self, painter: QPainter) -> None:
@@ -117,6 +122,20 @@ class Canvas(Pane):
             painter.setPen(thin_pen("#ffd400"))
             painter.drawRect(as_rect(self.region))
 
+    def _mark_glimpse(self, painter: QPainter, square: QRectF, shown: QRectF) -> None:
+        if square.contains(shown):
+            return
+        painter.setPen(thin_pen("white"))
+        painter.drawRect(square)
+        is_small = square.width() < min(shown.width(), shown.height()) / 2
+        text = "Preview. Zoom in to see it larger" if is_small else "Preview"
+        metrics = painter.fontMetrics()
+        plate = QRectF(0, 0, metrics.horizontalAdvance(text) + 16, metrics.height() + 6)
+        plate.moveCenter(square.center())
+        plate.moveTop(max(square.top() - plate.height(), shown.top() + 8) - 4)
+        _paint_plate(painter, plate, opacity=210)
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
     def _paint_scale_bar(self, painter: QPainter, shown: QRectF) -> None:
         length, text = scale_bar(
             min(130, max(40, shown.width() / 3)) / self.zoom, self.pixel_size_um
@@ -126,12 +145,9 @@ class Canvas(Pane):
             0, 0, max(width, metrics.horizontalAdvance(text)) + 16, metrics.height() + 13
         )
         plate.moveBottomRight(QPointF(round(shown.right()) - 8, round(shown.bottom()) - 8))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(0, 0, 0, 150))
-        painter.drawRoundedRect(plate, 6, 6)
+        _paint_plate(painter, plate, opacity=150)
         bar = QRectF(round(plate.center().x() - width / 2), plate.bottom() - 9, width, 3)
         painter.fillRect(bar, Qt.GlobalColor.white)
-        painter.setPen(Qt.GlobalColor.white)
         painter.drawText(plate.adjusted(0, 2, 0, -10), Qt.AlignmentFlag.AlignCenter, text)
 
     def event(self, event: QEvent) -> bool:
@@ -145,3 +161,11 @@ class Canvas(Pane):
     def _hold_space(self, is_held: bool) -> None:
         for pane in (*self.sides, self):
             pane.is_space_held = is_held
+
+
+def _paint_plate(painter: QPainter, plate: QRectF, opacity: int) -> None:
+    """A dark ground for white text, whose pen it leaves ready."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(0, 0, 0, opacity))
+    painter.drawRoundedRect(plate, 6, 6)
+    painter.setPen(Qt.GlobalColor.white)

@@ -187,6 +187,7 @@ class Viewer(QWidget):
             )
         else:
             canvas.set_overlays("highlight", [])
+        canvas.glimpsed = outcome.glimpsed if outcome else None
         canvas.set_overlays("result", outcome.overlays if outcome else [])
         canvas.update()
         self._show_crosshair()

@@ -172,3 +172,6 @@ class StatusBar(QStatusBar):
     def _cancel(self) -> None:
         if runner := self._foremost():
             runner.cancel()
+            outcome = self._workspace.outcome
+            if runner is self._workspace.analysing and outcome and outcome.is_glimpse:
+                self.summary.setText("Cancelled, so this is only a preview, and the table is old")
