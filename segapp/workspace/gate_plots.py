@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segapp.analysis.gating import Settled, passes, settled
+from segapp.analysis.gating import passes, settled
 from segapp.analysis.relating import Relations
 from segapp.core.arrays import Floats, Ints, Mask
 from segapp.core.fields import AUTO
@@ -14,7 +14,7 @@ from segapp.core.volume import channel_indices
 from segapp.engine.measure.tables import column_stems
 from segapp.render.palette import GATE_COLOURS
 from segapp.workspace.gates import as_bits
-from segapp.workspace.outcome import Outcome
+from segapp.workspace.outcome import Outcome, counted
 from segapp.workspace.plots import numeric_columns
 
 _MOST_BINS = 60
@@ -28,7 +28,10 @@ class Axis:
     column: str
     values: Floats
     """For each id from 1; NaN where there is no object."""
-    gate: Settled
+    gate: Gate | None
+    """With numbers for its levels. None if the layer has none, and the values suggest none."""
+    is_guess: bool
+    """Whether they seem to be one population."""
     passing: Mask
     span: Span
     """It takes in the gate, and leaves out the most extreme values."""
@@ -64,12 +67,13 @@ def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     columns = numeric_columns(relations.ungated(name))
     gates = [gate for gate in wanted if gate.column in columns]
     gates = gates or [Gate("positive", _likeliest(columns, relations, name), AUTO)]
-    axes = [_axis(relations, name, gate) for gate in gates]
+    axes = [_axis(relations, name, gate, is_alone=len(gates) == 1) for gate in gates]
     is_there = np.isfinite(np.sum([axis.values for axis in axes], axis=0))
     quadrants = as_bits([axis.passing for axis in axes])
     no_bars, no_dots = [(np.zeros(2), np.zeros(1, int))] * 2, [np.zeros((0, 2))] * len(GATE_COLOURS)
-    caption = _caption(axes, quadrants[is_there])
-    if len(axes) == 1 and gates[0].is_automatic and len(outcome.request.project.entries) > 1:
+    caption = _caption(axes, quadrants, is_there)
+    has_several = len(outcome.request.project.entries) > 1
+    if len(axes) == 1 and axes[0].gate and gates[0].is_automatic and has_several:
         is_settled = (name, gates[0]) in dict(outcome.request.view.settled_gates)
         caption += (
             " The threshold is the last run's." if is_settled else " Run all sets one for all."
@@ -84,17 +88,21 @@ def gate_data(outcome: Outcome, wanted: Sequence[Gate]) -> GateData:
     return GateData(columns, axes, no_bars, dots, (axes[0].span, axes[1].span), caption)
 
 
-def _axis(relations: Relations, name: str, gate: Gate) -> Axis:
+def _axis(relations: Relations, name: str, gate: Gate, is_alone: bool) -> Axis:
     own = [g for g in relations.specs[name].gates if (g.name, g.column) == (gate.name, gate.column)]
     values = relations.values(name, own[0] if own else gate)
     fixed = relations.settled(name, own[0]) if own else settled(gate, values)
     finite = values[np.isfinite(values)]
     some = finite[:: 1 + len(finite) // 20_000]
     ends = np.quantile(some, [0.002, 0.998], method="nearest").tolist() if len(some) else []
-    ends += [float(level) for level in (fixed.gate.above, fixed.gate.below) if level is not None]
+    shown = None if is_alone and fixed.is_guess and not own else fixed.gate
+    if shown:
+        ends += [float(level) for level in (shown.above, shown.below) if level is not None]
+    ends = ends or [0.0]
     margin = 0.05 * (max(ends) - min(ends)) or 0.5
     span = min(ends) - margin, max(ends) + margin
-    return Axis(gate.column, values, fixed, passes(fixed.gate, values), span)
+    passing = passes(shown, values) if shown else np.zeros(len(values), bool)
+    return Axis(gate.column, values, shown, fixed.is_guess, passing, span)
 
 
 def _histograms(axis: Axis, is_there: Mask) -> list[tuple[Floats, Ints]]:
@@ -108,15 +116,18 @@ def _histograms(axis: Axis, is_there: Mask) -> list[tuple[Floats, Ints]]:
     return [(edges, counts) for counts, edges in counted]
 
 
-def _caption(axes: list[Axis], quadrants: Ints) -> str:
-    total, counts = len(quadrants), np.bincount(quadrants, minlength=4)
+def _caption(axes: list[Axis], quadrants: Ints, is_there: Mask) -> str:
+    total, counts = int(is_there.sum()), np.bincount(quadrants[is_there], minlength=4)
     if not total:
         return "There is nothing to plot."
     if len(axes) > 1:
         names = "neither", "across only", "up only", "both"
         return " · ".join(f"{n} {c / total:.0%}" for n, c in zip(names, counts, strict=True))
+    if axes[0].gate is None:
+        median = float(f"{np.median(axes[0].values[is_there]):.3g}")
+        return f"{counted(total, 'values')}, with a median of {median:,g}."
     text = f"{counts[1]:,} of {total:,} pass ({counts[1] / total:.1%})."
-    if axes[0].gate.is_guess:
+    if axes[0].is_guess:
         text += " There seems to be one population, so the line lies past it."
     return text
 

@@ -138,7 +138,7 @@ def test_the_brush_moves_a_cells_rim_and_undo_takes_it_back(nuclei):
 
 def test_dragging_the_line_makes_a_gate_that_colours_the_objects_in_one_step(nuclei):
     user, tab = nuclei, gates_tab(nuclei)
-    user.choose(tab.forms[0].columns, "GFP_mean")
+    user.choose(tab.forms[0].columns, "GFP mean")
     values, steps = table(user)["GFP_mean"], len(user.workspace.history.past)
     drag_line(user, tab, 0, np.median(values))
     (gate,) = user.workspace.layer.gates
@@ -149,7 +149,7 @@ def test_dragging_the_line_makes_a_gate_that_colours_the_objects_in_one_step(nuc
     for row, colour in (values.argmin(), GATE_COLOURS[0]), (values.argmax(), GATE_COLOURS[1]):
         assert user.colour_at(*centre(user, row)) == pytest.approx(colour, abs=2)
 
-    user.choose(tab.forms[1].columns, "area_px")
+    user.choose(tab.forms[1].columns, "Area (px)")
     drag_line(user, tab, 1, np.median(table(user)["area_px"]))
     assert [gate.column for gate in user.workspace.layer.gates] == ["GFP_mean", "area_px"]
     assert "both" in tab.plot.caption.text()
@@ -160,7 +160,8 @@ def test_dragging_the_line_makes_a_gate_that_colours_the_objects_in_one_step(nuc
 def test_a_gate_drops_objects_from_the_table_and_the_export(nuclei, tmp_path):
     user, form = nuclei, gates_tab(nuclei).forms[0]
     areas = table(user)["area_px"]
-    user.choose(form.columns, "area_px")
+    user.choose(form.columns, "Area (px)")
+    user.press(form.toggle)
     user.type_in(form.level, "1,5")
     assert "must be a number" in user.error
     user.type_in(form.level, str(np.median(areas)))
@@ -174,6 +175,18 @@ def test_a_gate_drops_objects_from_the_table_and_the_export(nuclei, tmp_path):
     assert "dropped as small" in user.window.status.summary.text()
     user.press(form.toggle)
     assert len(table(user)["label"]) == len(areas)
+
+
+def test_no_gate_is_proposed_for_one_population_until_it_is_asked_for(user):
+    user.press(user.window.welcome.assays["Particle sizes"][0])
+    tab = gates_tab(user)
+    line, form, sizes = tab.lines[0, "above"], tab.forms[0], tab.data.axes[0].values
+    assert (line.isVisible(), form.level.isVisible()) == (False, False)
+    assert f"median of {np.nanmedian(sizes):.3g}" in tab.plot.caption.text()
+    assert tab.plot.view.viewRange()[0][1] < 1.1 * np.nanmax(sizes)
+    user.press(form.toggle)
+    assert (line.isVisible(), form.level.isVisible()) == (True, True)
+    assert len(user.workspace.layer.gates) == 1
 
 
 def test_a_gate_whose_layer_has_gone_rests_and_says_why(user):

@@ -59,7 +59,7 @@ def test_the_table_sorts_and_is_linked_both_ways(user, tmp_path):
     user.wait()
     plot = user.window.details.tabs["Plot"]
     assert plot.ring.getData()[0] == plot.data.points[user.labels[CENTRES[3]] - 1, 0]
-    user.choose(plot.forms[0].columns, "area_px")
+    user.choose(plot.forms[0].columns, "Area (px)")
     user.qtbot.keyClick(plot.colouring, Qt.Key.Key_Space)
     user.wait()
     assert np.allclose(user.colour_at(*CENTRES[1]), user.colour_at(*CENTRES[2]), atol=25)

@@ -12,6 +12,7 @@ from segapp.core.gates import Gate
 from segapp.core.layer import free_name
 from segapp.gui.widgets import button, column, holder, row, tip
 from segapp.workspace.layers import put_gate
+from segapp.workspace.plots import heading
 from segapp.workspace.workspace import Workspace
 
 
@@ -74,9 +75,10 @@ class GateForm(QWidget):
             self._put(**({} if has_both else {"above": None, "below": None}) | {side: level})
 
     def show_gate(self, columns: list[str], settled: Gate | None) -> None:
+        """Without a `settled` gate, there is only the button that adds one."""
         gates, gate, self._settled = self._workspace.layer.gates, self.gate, settled
-        choices = [(f"{g.name}: {g.column}", (g.column, g.name)) for g in gates]
-        choices += [(name, (name, "")) for name in columns]
+        choices = [(f"{g.name}: {heading(g.column)}", (g.column, g.name)) for g in gates]
+        choices += [(heading(name), (name, "")) for name in columns]
         choices = [(self._nothing, ("", ""))] * bool(self._nothing) + choices
         if [value for _, value in choices] != self._choices:
             self._choices = [value for _, value in choices]
@@ -87,6 +89,8 @@ class GateForm(QWidget):
         self._details.setVisible(gate is not None)
         if gate is None:
             return
+        for widget in self.name, self.side, self.level, self.drop:
+            widget.setVisible(settled is not None)
         self.side.setCurrentText("below" if gate.above is None else "above")
         self.side.setEnabled(None in (gate.above, gate.below))
         self.drop.setChecked(gate.drop)

@@ -73,7 +73,7 @@ class Tab(Detail):
         if data.axes and self.forms[0].own is None:
             self.forms[0].take(data.axes[0].column)
         for number, form in enumerate(self.forms):
-            gate = data.axes[number].gate.gate if number < len(data.axes) else None
+            gate = data.axes[number].gate if number < len(data.axes) else None
             form.show_gate(data.columns, gate)
             for side in _SIDES:
                 self._place(self.lines[number, side], getattr(gate, side, None), form)
@@ -85,7 +85,7 @@ class Tab(Detail):
             across, up = data.ranges
             self.plot.view.setRange(xRange=across, yRange=up, padding=0)
         self.ring.clear()
-        hint = "" if self.forms[0].own else "Drag the line to set a gate. "
+        hint = "" if self.forms[0].own or not data.axes[0].gate else "Drag the line to set a gate. "
         self.plot.say(hint + data.caption)
         names = [heading(axis.column) for axis in data.axes]
         self.plot.name_axes(names[0], names[1] if data.is_scatter else "Count")
