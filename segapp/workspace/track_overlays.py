@@ -53,7 +53,7 @@ def _ring(centre: Floats, radii: Floats) -> LineOverlay:
 
 
 def _trails(paths: Trajectories, rows: Ints, t: int, chosen: int) -> LineOverlay:
-    """Back from each object and on through its mother, with the stage's drift taken out."""
+    """Back from each object to where its mother was last, with the stage's drift taken out."""
 
     def seen_from_now(rows: Ints) -> Floats:
         return np.asarray((paths.place[rows] - paths.drift[paths.t[rows]] + paths.drift[t])[:, 1:])
@@ -67,6 +67,7 @@ def _trails(paths: Trajectories, rows: Ints, t: int, chosen: int) -> LineOverlay
         goes_on = (before >= 0) & (paths.t[before] >= t - _TRAIL)
         rows, before, own = rows[goes_on], before[goes_on], own[goes_on]
         ends.append(np.stack([seen_from_now(rows), seen_from_now(before)], axis=1) + 0.5)
-        colours.append(np.where(paths.is_first[rows, None], _WHITE, own))  # a division
-        rows = before
+        colours.append(own)
+        is_own = ~paths.is_first[rows]  # sisters would draw their mother's way over each other
+        rows, own = before[is_own], own[is_own]
     return LineOverlay(np.concatenate(ends), pack(np.concatenate(colours)))

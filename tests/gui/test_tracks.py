@@ -4,6 +4,7 @@ import tifffile
 from PySide6.QtCore import QPointF
 
 from segapp.core.gates import Gate
+from segapp.render.palette import COLOURS
 from segapp.workspace.layers import put_gate
 from tests.gui.conftest import CTRL, rows, written
 from tests.pictures import discs
@@ -89,7 +90,7 @@ def test_a_click_shows_a_family_and_a_click_on_a_branch_goes_there(film):
         id_at(film, 1, A),
         id_at(film, 1, B),
     ]
-    film.choose(tab.columns, "centroid_x_px")
+    film.choose(tab.columns, "Centroid x (px)")
     assert [values.mean().round() for _, _, values in tab.data.curves] == [C[1], A[1], B[1]]
     tab.tree.clicked.emit(QPointF(4, tab.data.branches[2].row))
     film.wait()
@@ -125,3 +126,22 @@ def test_an_automatic_gate_has_one_level_for_the_whole_film(user, tmp_path):
     put_gate(user.workspace, None, Gate("bright", "channel_0_mean", above="auto"))
     go_to(user, 6)
     assert user.workspace.outcome.result.measure()["bright"].all()
+
+
+def test_a_trail_has_its_tracks_colour_back_to_the_mother(user, tmp_path):
+    places = [[(90, 30)], [(90, 45)], [(90, 60)], [(60, 80), (120, 80)], [(50, 95), (130, 95)]]
+    user.open(film_file(tmp_path, places), mode="objects", diameter=28)
+    go_to(user, 2)
+    user.key("v")
+    for place in (90, 60), *places[3]:
+        user.drag(place)
+    user.workspace.tracking.choose(0)
+    own = {tuple(COLOURS[id_at(user, 4, place)]) for place in places[4]}
+    picture = user.canvas.grab().toImage()
+
+    def colours_down(x):
+        rows = range(user.at(70, x).y(), user.at(110, x).y())
+        seen = {picture.pixelColor(user.at(0, x).x(), y).getRgb()[:3] for y in rows}
+        return {colour for colour in seen if max(colour) > 100}
+
+    assert (colours_down(66), colours_down(40)) == (own, set())

@@ -50,7 +50,7 @@ class Tab(Detail):
         self.plot.clicked.connect(self._go_to_time)
 
     def job(self, outcome: Outcome) -> Callable[[], Any]:
-        request, name = outcome.request, self.columns.currentText()
+        request, name = outcome.request, self.columns.currentData() or ""
         for line in self._now:
             line.setValue(request.frame.t)
         wanted = request.tracks.film, request.tracks.chosen, request.layer_name, name
@@ -82,8 +82,9 @@ class Tab(Detail):
         self.plot.name_axes("Frame", heading(data.column))
         with QSignalBlocker(self.columns):
             self.columns.clear()
-            self.columns.addItems(data.columns)
-            self.columns.setCurrentText(data.column)
+            for name in data.columns:
+                self.columns.addItem(heading(name), name)
+            self.columns.setCurrentIndex(self.columns.findData(data.column))
         for widget in (self.columns, self.all, self.review):
             widget.setEnabled(bool(data.columns))
 
