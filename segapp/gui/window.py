@@ -36,6 +36,7 @@ from segapp.gui.panels.layer_list import LayerList
 from segapp.gui.panels.settings_panel import SettingsPanel
 from segapp.gui.panels.sheet import Sheet
 from segapp.gui.panels.status import Banner, StatusBar
+from segapp.gui.panels.teach_card import TeachCard
 from segapp.gui.panels.walk_through import WalkThrough
 from segapp.gui.panels.welcome import Welcome
 from segapp.gui.plots.details import Details
@@ -76,7 +77,7 @@ class Window(QMainWindow):
         follow_runs(workspace, self.review)
         self.stage = Stage(workspace, self.results, self.commands)
         self.assays = AssayCommands(self.dialogs, workspace, self.files)
-        self.walk_through = WalkThrough()
+        self.walk_through = WalkThrough(workspace)
         self.welcome, self.viewer = Welcome(self.files, self.assays), Viewer(workspace)
         self.view_bar = ViewBar(workspace)
         self.tools = ToolBox(workspace, self.corrections, self.viewer.canvas, self.commands)
@@ -90,6 +91,7 @@ class Window(QMainWindow):
         self.chooser, self.doubts = Chooser(workspace), Doubts(workspace)
         self.search = Search(self, self._searchable)
         self._fill_menus()
+        self.teach_card = TeachCard(workspace, self.tuning.teach)
         self.image_list = ImageList(workspace, self.review, self.commands)
         self._may_close = False
         self._lay_out()
@@ -160,12 +162,10 @@ class Window(QMainWindow):
         self.stage.addWidget(image)
         self.stage.currentChanged.connect(lambda: self.banner.raise_())
         self.panels = QTabWidget(documentMode=True)
-        self.panels.addTab(
-            _scrolling(
-                holder(column(self.settings_panel, column(self.walk_through, margin=10), None))
-            ),
-            "Segment",
-        )
+        advice = holder(column(self.teach_card))
+        self.walk_through.toggled.connect(advice.setHidden)  # a small screen has room for one card
+        cards = column(self.walk_through, advice, margin=10)
+        self.panels.addTab(_scrolling(holder(column(self.settings_panel, cards, None))), "Segment")
         self.panels.addTab(_scrolling(self.image_panel), "Image")
         self._work = QSplitter(handleWidth=1)
         for part in (self.image_list, self.stage, holder(column(self.layer_list, self.panels))):

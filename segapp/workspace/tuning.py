@@ -5,10 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from segapp.analysis.frame import Frame
 from segapp.core.arrays import Labels
 from segapp.core.errors import ImageError
-from segapp.core.model import Model
+from segapp.core.model import Model, NetworkModel
 from segapp.core.settings import Settings
 from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
@@ -21,6 +23,11 @@ from segapp.workspace.workspace import Workspace, keeping_channels, keeping_mode
 
 if TYPE_CHECKING:
     from segapp.engine.search import Fit
+
+_NOTHING_LEARNED = (
+    "Teaching did no better than what is in use, so nothing has changed. Check that Diameter fits "
+    "your objects, delete the wrong ones, add more of the missed ones, and teach again."
+)
 
 
 class Tuning:
@@ -80,6 +87,9 @@ class Tuning:
             return
 
         def adopt(model: Model) -> None:
+            if _is_same_network(model, request.layer.spec.active_model):
+                workspace.informed.emit(_NOTHING_LEARNED)
+                return
             self._adopt(request, model.settings, model)
             workspace.informed.emit(
                 "The model now segments every image. Save it from the Layer menu."
@@ -146,6 +156,16 @@ def _teach(request: Request, cache: StageCache, from_strokes: bool) -> Model:
             mode=settings.mode, channels=settings.channels, edge_objects=settings.edge_objects
         )
     return teach_model(samples, settings, cache, corrected_from=spec)
+
+
+def _is_same_network(taught: Model, used: Model | None) -> bool:
+    """Teaching hands back what it began with, if that does best."""
+    return (
+        isinstance(taught, NetworkModel)
+        and isinstance(used, NetworkModel)
+        and taught.usual_diameter == used.usual_diameter
+        and all(map(np.array_equal, taught.weights, used.weights))
+    )
 
 
 def use_preset(workspace: Workspace, name: str) -> None:

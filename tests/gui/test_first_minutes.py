@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence
 from segapp.core.settings import FIELDS
 from segapp.gui.preferences import preferences
 from segapp.gui.theme import apply_theme, saved_theme
+from segapp.io.models import preset
 from segapp.io.samples import sample_images
 from segapp.workspace.document import state_folder
 from segapp.workspace.subjects import subject_of
@@ -127,3 +128,42 @@ def test_preferences_are_kept_in_the_folder_of_state(user, disc_file):
     assert saved_theme() == "Dark"
     assert "Dark" in stored
     assert disc_file.name in stored
+
+
+def test_a_first_image_is_not_tinted_while_the_user_chooses(user, disc_file):
+    user.menu("Open", disc_file)
+    assert user.window.chooser.isVisible()
+    assert [np.ptp(user.colour_at(*place)) for place in (CENTRES[2], (85, 10))] == [0, 0]
+
+
+def test_the_panel_leads_from_a_correction_to_teaching(user, disc_file):
+    card = user.window.teach_card
+    user.menu("Open", disc_file)
+    assert not card.isVisible()
+    user.press(user.window.chooser.tiles["nuclei"])
+    assert card.teach.visibleRegion().boundingRect() == card.teach.rect()
+    assert not card.teach.isEnabled()
+    user.drag(CENTRES[0], modifiers=CTRL)
+    assert card.progress.text() == "1 correction so far"
+    user.press(card.teach)
+    assert "The model now segments" in user.note
+
+
+def test_teaching_that_gains_nothing_says_so_and_keeps_the_tuning(user, disc_file, monkeypatch):
+    monkeypatch.setattr("segapp.analysis.teaching.teach_objects", lambda *_: preset("nuclei"))
+    user.menu("Open", disc_file)
+    user.press(user.window.chooser.tiles["nuclei"])
+    user.workspace.change(detection=0.5)
+    user.drag(CENTRES[0], modifiers=CTRL)
+    user.press(user.window.teach_card.teach)
+    assert "nothing has changed" in user.note
+    assert user.workspace.settings.detection == 0.5
+
+
+def test_the_steps_of_a_recipe_stand_alone_and_go_with_it(user):
+    cards = user.window.walk_through, user.window.teach_card
+    user.press(user.window.welcome.assays["Nuclear translocation"][0])
+    assert [card.isVisible() for card in cards] == [True, False]
+    user.window.files.open_sample("nuclei")
+    user.wait()
+    assert [card.isVisible() for card in cards] == [False, True]
