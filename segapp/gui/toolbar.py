@@ -28,9 +28,9 @@ class TopBar(QToolBar):
         self.export.setMenu(exports)
         self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         for button in (self.run, self.export):
-            button.setObjectName("major")
             self.addWidget(button)
         results = self.widgetForAction(actions.named("Results"))
         assert isinstance(results, QToolButton)
         for button in (self.run, self.export, results):
+            button.setObjectName("major")
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -99,7 +99,7 @@ def look_into(inputs: tuple[Path, ...]) -> Found:
     if patterns and "channel" in patterns[0].fields:
         return Found(sources, notes, plain)
     if patterns and "well" in patterns[0].fields:
-        notes = [*notes, "The files' names seem to hold wells. Arrange, above the list, uses them."]
+        notes = [*notes, "The files' names seem to hold wells. File > Arrange images uses them."]
     return Found(sources, notes)
 
 

@@ -119,3 +119,14 @@ def test_layers_and_gates_follow_a_renamed_channel(user, tmp_path):
     user.type_in(panel.names, "one")
     assert "do not fit" in user.error
     user.qtbot.waitUntil(lambda: panel.names.text() == "GFP, DNA")
+
+
+def test_names_with_wells_point_to_a_command_that_exists(user, tmp_path):
+    (tmp_path / "in").mkdir()
+    for well in "A01", "A02", "B01":
+        written(tmp_path / f"in/plate_{well}.tif", GREY)
+    user.menu("Open folder", tmp_path / "in")
+    assert "File > Arrange images" in user.note
+    user.menu("Arrange images")
+    assert "{well}" in dialog_of(user).pattern.currentText()
+    dialog_of(user).reject()

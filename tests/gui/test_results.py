@@ -39,7 +39,7 @@ def test_a_dot_or_a_well_names_its_image_and_opens_it(user, tmp_path, chart):
     assert view.isVisible()
     assert (user.window.width(), user.window.height()) == (1280, 720)
     assert "Masks and tables" in user.note
-    assert user.window.stage.page.title.y() > user.window.banner.height()
+    assert user.window.stage.page.title.y() > user.window.banner.geometry().bottom() + 4
     user.window.banner.hide()
     user.qtbot.wait(50)
     user.wait()
@@ -93,6 +93,16 @@ def test_without_conditions_the_image_stays_until_results_are_asked_for(user, tm
     user.menu("Results")
     user.menu("Open", tmp_path / "in/one.tif")
     assert (user.canvas.isVisible(), results.isVisible()) == (True, False)
+
+
+def test_the_button_of_the_results_keeps_its_icon_while_they_are_on_show(user, tmp_path):
+    run(user, tmp_path, COUNTS)
+    drawn(user)
+    button = user.window.top_bar.widgetForAction(user.window.commands.named("Results"))
+    picture = button.grab().toImage()
+    lightness = [picture.pixelColor(x, y).lightness() for x in range(9, 26) for y in range(8, 22)]
+    assert button.isChecked()
+    assert np.ptp(lightness) > 40
 
 
 def test_a_figure_for_print_shows_what_is_in_view(user, tmp_path):

@@ -24,7 +24,7 @@ from segapp.workspace.workspace import Workspace
 _ICON = QSize(72, 72)
 _ONE_CHANNEL = (
     "This image has only one. If the channels are separate files, cancel and join them with "
-    "Arrange… in the Image tab."
+    "File > Arrange images."
 )
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from segapp.gui.commands.command import Actions, button_for
 from segapp.gui.results.chart_view import ChartView
 from segapp.gui.theme import MARK
-from segapp.gui.widgets import column, label, row, tip
+from segapp.gui.widgets import column, label, row, styled, tip
 from segapp.report.charts.drawing import Chart, Mark
 from segapp.workspace.results import Results
 from segapp.workspace.workspace import Workspace
@@ -32,7 +32,7 @@ class ResultsPage(QWidget):
         self.caption.setFixedHeight(2 * self.caption.fontMetrics().lineSpacing() + 4)
         self.plot, self.plate = ChartView("Plot by condition"), ChartView("Plate map")
         self.subject, self.column, self.by = map(_list, ("Table", "Column", "Condition"))
-        report = button_for(actions.named("Export report"), "Report…")
+        report = styled(button_for(actions.named("Export report"), "Report…"), "major")
         lists = row(
             label("Plot"), self.column, label("of"), self.subject, label("by"), self.by, report
         )
@@ -63,13 +63,13 @@ class ResultsPage(QWidget):
         self._make_room(banner)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        moves = QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.Resize
+        moves = QEvent.Type.Show, QEvent.Type.Hide, QEvent.Type.Resize, QEvent.Type.Move
         if event.type() in moves and isinstance(watched, QWidget):
             self._make_room(watched)
         return False
 
     def _make_room(self, banner: QWidget) -> None:
-        self.setContentsMargins(0, 0 if banner.isHidden() else banner.height(), 0, 0)
+        self.setContentsMargins(0, 0 if banner.isHidden() else banner.geometry().bottom(), 0, 0)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_staleness()
