@@ -14,7 +14,7 @@ from segapp.core.settings import Settings
 from segapp.render.display import ChannelDisplay
 from segapp.render.overlays import Overlay
 from segapp.render.views import Style, View
-from segapp.workspace.frame import OpenFrame
+from segapp.workspace.frame import OpenFrame, Region
 
 if TYPE_CHECKING:
     from segapp.analysis.film import Film
@@ -64,10 +64,13 @@ class Request:
 
     @property
     def style(self) -> Style:
-        """Unless the user has chosen: a fill would falsify the colours of a coloured picture."""
-        is_grey = len(self.displays) == 1
-        is_the_point = self.view.colour_by or not self.settings.traits.are_instances
-        return self.view.style or ("fill" if is_grey or is_the_point else "outline")
+        """Unless the user has chosen: a fill would falsify a coloured picture, and regions' fills
+        would cover all of any picture.
+        """
+        traits = self.settings.traits
+        hides_little = len(self.displays) == 1 and traits.has_background
+        is_the_point = self.view.colour_by or not traits.are_instances
+        return self.view.style or ("fill" if hides_little or is_the_point else "outline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,8 @@ class Outcome:
     """For the layers that have been linked, what the film calls each of this frame's labels."""
     is_glimpse: bool = False
     """Only the overlays follow the newest settings, and only in what is seen of them."""
+    glimpsed: Region | None = None
+    """The part of the image that a glimpse is of, unless it is of all."""
 
     @property
     def is_partial(self) -> bool:
