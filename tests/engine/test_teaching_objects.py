@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from scipy import ndimage
 
 import segapp
 from segapp.core.volume import Volume
 from segapp.engine.evidence.objects.network import tuning
+from segapp.engine.evidence.objects.network.lessons import Lesson, source_among
 from segapp.engine.evidence.objects.network.teaching import teach_objects
 from segapp.engine.modes import make_pipeline
 from segapp.io.models import PRESETS, preset
@@ -63,3 +65,14 @@ def test_a_model_taught_on_oblong_pixels_keeps_their_size(monkeypatch):
     pipeline = make_pipeline(volume, model.settings, model)
     assert 9 < pipeline.used["diameter"] < 12
     assert f1(truth, pipeline.labels[0]) == 1
+
+
+def test_a_result_gets_no_credit_for_the_objects_that_a_correction_only_touched():
+    array, result = discs()
+    corrected, (y, x) = result.copy(), np.argwhere(result == 1)[0]
+    corrected[y - 6 : y + 4, x - 9 : x + 9] = 9  # a missed object, drawn over another's rim
+    assert 0.5 < (corrected == 1).sum() / (result == 1).sum() < 0.95
+    source = source_among([np.zeros_like(result)[None], result[None]], corrected[None])
+    lesson = Lesson(Volume(array[None, ..., None], ("",)), corrected[None], source)
+    assert lesson.score(result[None])[0] == pytest.approx(0.5)
+    assert lesson.score(corrected[None])[0] == 1

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 import tifffile
@@ -6,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from segapp.gui.commands import dialogs
+from segapp.io.samples import sample_images
 from tests.gui.conftest import CTRL, LEFT
 from tests.pictures import CENTRES, discs, f1
 
@@ -197,7 +200,10 @@ def test_a_moved_image_is_found_and_a_changed_one_reported(fixer, path, tmp_path
     fixer.drag(TWIN, modifiers=CTRL)
     (tmp_path / "work").mkdir()
     fixer.menu("Save project", tmp_path / "work/a")
-    labels, moved = fixer.labels, path.rename(tmp_path / "renamed.tif")
+    labels = fixer.labels
+    fixer.menu("Open", sample_images()["cell"])  # Windows locks a file while it is on show
+    gc.collect()
+    moved = path.rename(tmp_path / "renamed.tif")
     fixer.monkeypatch.setattr(dialogs.Dialogs, "to_open", lambda *_: moved)
     fixer.window.files.open(tmp_path / "work/a.segapp")
     fixer.wait()

@@ -14,8 +14,8 @@ from segapp.core.settings import Settings
 from segapp.core.volume import Volume
 from segapp.engine.cache import StageCache
 from segapp.engine.evidence.objects.network.crops import LabelledPlane
-from segapp.engine.evidence.objects.network.lessons import Lesson, corrected_in
-from segapp.engine.evidence.objects.network.tuning import error_on, tuned
+from segapp.engine.evidence.objects.network.lessons import Lesson, source_among
+from segapp.engine.evidence.objects.network.tuning import error_on, halfway, tuned
 from segapp.engine.pipeline import Pipeline
 from segapp.engine.pixels.resample import finest_step
 
@@ -41,13 +41,14 @@ def teach_objects(
         checkpoint("Trying the presets", done / len(samples))
         results = [_labels(volume, settings, start) for start in starts]
         sources = [_labels(volume, *in_use)] if in_use else results
-        found = [x for result in sources if (x := corrected_in(truth, result)) is not None]
-        lessons.append(Lesson(volume, truth, min(found, key=np.count_nonzero, default=None)))
+        lessons.append(Lesson(volume, truth, source_among(sources, truth)))
         scores.append([lessons[-1].score(result) for result in results])
 
     fitted = [_fitted_to(lessons, start) for start in starts]
     start, planes = min(fitted, key=lambda pair: error_on(pair[0], pair[1], settings.seed))
     taught = tuned(start, planes, settings.seed)
+    if all(lesson.source is not None for lesson in lessons):
+        taught = halfway(start, taught)
     f1s, qualities = np.mean(scores, 0).T
     for model in taught, start:
         results = [_labels(lesson.volume, model.settings, model) for lesson in lessons]

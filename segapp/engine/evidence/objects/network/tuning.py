@@ -61,6 +61,19 @@ def tuned(model: NetworkModel, planes: Sequence[LabelledPlane], seed: int) -> Ne
     return replace(model, weights=weights, biases=tuple(biases))
 
 
+def halfway(start: NetworkModel, end: NetworkModel) -> NetworkModel:
+    """Most of what was learned, with less of what was forgotten.
+
+    Wortsman et al., "Robust fine-tuning of zero-shot models", CVPR 2022.
+    """
+
+    def means(first: Sequence[Floats], second: Sequence[Floats]) -> tuple[Floats, ...]:
+        return tuple((a + b) / 2 for a, b in zip(first, second, strict=True))
+
+    weights, biases = means(start.weights, end.weights), means(start.biases, end.biases)
+    return replace(end, weights=weights, biases=biases)
+
+
 def _example(planes: Sequence[LabelledPlane], rng: np.random.Generator, variety: float) -> Example:
     """A few crops are at quite the wrong scale, so that the network can still tell sizes."""
     spread = 0.6 if rng.random() < 0.12 else 0.15
