@@ -54,17 +54,22 @@ def scaled_planes(volume: Volume, scaling: Scaling) -> Planes:
     raw, channels = volume.data, np.array(scaling.channels)
     lows = np.array([r.low for r in scaling.ranges])
     gains = np.array([100 / (r.high - r.low) for r in scaling.ranges])
-    if raw.dtype not in (np.uint8, np.uint16):
-        # Scale first: float32 cannot hold a narrow range on a large offset.
-        raw = np.stack(
-            [_rescaled(raw[..., c], lows[i], gains[i]) for i, c in enumerate(channels)], -1
-        )
-        channels, lows, gains = np.arange(len(lows)), np.zeros_like(lows), np.ones_like(gains)
-    raw = frozen(np.ascontiguousarray(raw))
     planes = np.empty((len(channels), *volume.shape), np.float32)
-    rows = raw.shape[0] * raw.shape[1]
-    in_bands(_scale_rows, rows, planes.size, raw, channels, lows, gains, planes)
+    is_plain = raw.dtype in (np.uint8, np.uint16)
+    if is_plain and raw.flags.c_contiguous:
+        _scale(raw, channels, lows, gains, planes)
+        return planes
+    for i, channel in enumerate(channels):  # most files hold one channel after another
+        values, low, gain = raw[..., channel, None], lows[i : i + 1], gains[i : i + 1]
+        if not is_plain:  # scale first: float32 cannot hold a narrow range on a large offset
+            values, low, gain = _rescaled(values, lows[i], gains[i]), np.zeros(1), np.ones(1)
+        _scale(np.ascontiguousarray(values), np.zeros(1, int), low, gain, planes[i : i + 1])
     return planes
+
+
+def _scale(raw: Array, channels: Array, lows: Floats, gains: Floats, planes: Planes) -> None:
+    rows = raw.shape[0] * raw.shape[1]
+    in_bands(_scale_rows, rows, planes.size, frozen(raw), channels, lows, gains, planes)
 
 
 def _rescaled(channel: Array, low: float, gain: float) -> Floats:
