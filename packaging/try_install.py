@@ -100,7 +100,9 @@ def main() -> None:
         try_files(program, folder)
         if bundled:
             try_window(program, folder)
-        late = [path.name for path in folder.glob("kernels/*/*")]
+        used = {path.name for path in folder.glob("kernels/*/*")}
+        late = used - {path.name for path in installed.glob("compiled/*/*")}
+        assert used, "no kernel was kept"
         assert not late, f"these kernels were not built with the package: {late}"
     print(f"All is well on {sys.platform}, Python {sys.version.split()[0]}")
 

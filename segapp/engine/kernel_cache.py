@@ -1,4 +1,4 @@
-"""Keep the machine code of kernels on disk.
+"""Keep the machine code of kernels on disk, in Numba's kind of files.
 
 Numba's own cache cannot be built with a package: it goes by the source's path and by the exact
 model of the processor. It also fails on a damaged file, and where no folder is writable.
@@ -7,7 +7,6 @@ model of the processor. It also fails on a damaged file, and where no folder is 
 import hashlib
 import inspect
 import platform
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,18 +14,20 @@ from pathlib import Path
 from typing import Any
 
 from llvmlite import binding as llvm
-from numba.core import serialize
-from numba.core.caching import NullCache
+from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
-from segapp.engine.kernel_folders import kernel_folders
+from segapp.engine.kernel_folders import is_own_folder_named, kernel_folders
+
+Processor = tuple[str, str]
+"""LLVM's name and features."""
 
 _X86_64_V3 = "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"  # since about 2015
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
-    """One file for each signature and processor. Like a .pyc it is code, and never users' data."""
+    """An entry for each signature and processor."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
@@ -34,30 +35,35 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: Any) -> object:
         rtsys.initialize(context)
+        own, built = kernel_folders()
         for processor in (_processor_of(context), common_processor()):
-            for folder in kernel_folders():
-                with suppress(Exception):  # it is missing, or damaged; zlib has a checksum
-                    packed = (folder / self._file_name(signature, processor)).read_bytes()
-                    if packed.startswith(self._stamp):
-                        parts = serialize.loads(zlib.decompress(packed[len(self._stamp) :]))
+            for folder in (own, built):
+                with suppress(Exception):  # a crash or a full disk may have cut a file off
+                    if parts := self._entry(folder, signature, processor).load(signature):
+                        if folder != own and is_own_folder_named():
+                            self._keep(signature, processor, parts)
                         return CompileResult._rebuild(context, *parts)
         return None
 
     def save_overload(self, signature: object, compiled: Any) -> None:
-        name = self._file_name(signature, _processor_of(compiled.target_context))
-        path = kernel_folders()[-1] / name
-        with suppress(OSError):  # the kernel works all the same
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(self._stamp + zlib.compress(serialize.dumps(compiled._reduce())))
+        self._keep(signature, _processor_of(compiled.target_context), compiled._reduce())
 
-    def _file_name(self, signature: object, processor: tuple[str, str]) -> str:
-        key = repr((signature, processor))
-        return f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+    def _keep(self, signature: object, processor: Processor, parts: object) -> None:
+        own, _ = kernel_folders()
+        entry = self._entry(own, signature, processor)
+        with suppress(OSError):  # the kernel works all the same
+            own.mkdir(parents=True, exist_ok=True)
+            entry.flush()
+            entry.save(signature, parts)
+
+    def _entry(self, folder: Path, signature: object, processor: Processor) -> Any:
+        key = hashlib.sha256(repr((signature, processor)).encode()).hexdigest()[:12]
+        return IndexDataCacheFile(str(folder), f"{self._name}.{key}", self._stamp)
 
 
 @cache
-def common_processor() -> tuple[str, str]:
-    """LLVM's name and features for the widest family of processors that is about as fast as this.
+def common_processor() -> Processor:
+    """The widest family of processors whose code runs about as fast on this one as its own.
 
     Numba takes missing features to be this processor's, except with "generic". So the others name
     one that they have anyway: on Windows an environment variable cannot be empty.
@@ -68,7 +74,7 @@ def common_processor() -> tuple[str, str]:
     return ("x86-64-v3" if all(map(features.get, _X86_64_V3)) else "x86-64"), "+sse2"
 
 
-def _processor_of(context: Any) -> tuple[str, str]:
+def _processor_of(context: Any) -> Processor:
     _, name, features = context.codegen().magic_tuple()
     return name, features
 

@@ -16,9 +16,14 @@ BUILT = Path(__file__).parents[1] / "compiled"
 
 
 def kernel_folders() -> tuple[Path, Path]:
-    """The package's folder, and the user's, which receives what the first one lacks."""
+    """The user's folder, which receives what has to be compiled, and the package's."""
     own = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("segapp") / "kernels")
-    return BUILT / _toolchain(), own / _toolchain()
+    return own / _toolchain(), BUILT / _toolchain()
+
+
+def is_own_folder_named() -> bool:
+    """Whoever names one finds in it every kernel that was used, the package's too."""
+    return bool(os.environ.get("NUMBA_CACHE_DIR"))
 
 
 @cache

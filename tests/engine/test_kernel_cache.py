@@ -56,21 +56,19 @@ def test_what_was_built_serves_anywhere_but_only_its_family_of_processors(tmp_pa
     subprocess.run(command, cwd=checkout.parent, env=building, check=True)
     monkeypatch.syspath_prepend(installed.parent)
     assert launch(installed) == (10, False)
-    assert not (tmp_path / "own").exists()
+    kept, built = ({x.name for x in y.iterdir()} for y in kernel_folders.kernel_folders())
+    assert kept == built
     monkeypatch.setattr(kernel_cache, "common_processor", lambda: ("another", features))
     assert launch(installed) == (10, True)
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda _: b"", lambda whole: whole[:-9], lambda whole: whole[:999] + b"!!" + whole[1001:]],
-    ids=["empty", "cut off", "changed"],
-)
-def test_a_damaged_file_is_made_anew(tmp_path, damage):
+@pytest.mark.parametrize("kind", ["nbi", "nbc"])
+@pytest.mark.parametrize("length", [0, -9])
+def test_a_file_that_is_cut_off_is_made_anew(tmp_path, kind, length):
     path = write(tmp_path / "sums.py")
     launch(path)
-    (kept,) = tmp_path.glob("own/*/*")
-    kept.write_bytes(damage(kept.read_bytes()))
+    (kept,) = tmp_path.glob(f"own/*/*.{kind}")
+    kept.write_bytes(kept.read_bytes()[:length])
     assert [launch(path), launch(path)] == [(10, True), (10, False)]
 
 
