@@ -120,7 +120,7 @@ def _run_project(project: Project, arguments: argparse.Namespace) -> "list[tuple
         Processes(workers, project) as processes,
         showing_progress(),
     ):
-        if not (arguments.output / HIDDEN).exists():  # all images are due, so start on them now
+        if not (arguments.output / HIDDEN).exists():  # all are due, so workers can get ready now
             processes.for_images(len(project.entries))
         from segapp.batch.experiment import run_experiment
         from segapp.batch.jobs import RunOptions

@@ -16,10 +16,7 @@ from segapp.core.channels import about_swapped_names, describe_channels, renamed
 from segapp.core.errors import ImageError, SegappError
 from segapp.core.guessing.z_step import estimate_z_step
 from segapp.core.lazy import lazy
-from segapp.core.scene import AXES, with_named_axes
-from segapp.core.scene import Colour as Colour
-from segapp.core.scene import Level as Level
-from segapp.core.scene import Scene as Scene
+from segapp.core.scene import AXES, Level, Scene, with_named_axes
 from segapp.core.volume import PixelSize, Volume, ZStep, spacing_of
 
 Stack = Literal["3d", "planes", "projection"]

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from segapp.core.arrays import Array
-from segapp.core.image import Colour
+from segapp.core.scene import Colour
 from segapp.gui.icons import icon
 
 W = TypeVar("W", bound=QWidget)

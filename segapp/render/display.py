@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segapp.core.arrays import Array, Floats, Ints
-from segapp.core.image import Colour, Image
+from segapp.core.image import Image
+from segapp.core.scene import Colour
 
 Pixels = NDArray[np.uint32]
 """One RGBA pixel per element, its bytes in that order."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from segapp.core.arrays import Array, Floats
-from segapp.core.image import Colour
 from segapp.core.layer import ClassStyle
+from segapp.core.scene import Colour
 from segapp.render.viridis import VIRIDIS
 
 # All are light enough for a dark image, and any few in a row are easy to tell apart.

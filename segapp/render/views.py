@@ -9,8 +9,8 @@ import numpy as np
 from segapp.core.arrays import Array, Floats, Ints, Mask
 from segapp.core.edits import UNTOUCHED, Edit
 from segapp.core.gates import Gate
-from segapp.core.image import Colour
 from segapp.core.patched import PatchedPlane, sample_plane
+from segapp.core.scene import Colour
 from segapp.core.section import Section
 from segapp.render.display import Pixels, channels_of, pack
 from segapp.render.overlays import BlockOverlay, LabelOverlay, Overlay

@@ -14,8 +14,9 @@ import numpy as np
 from segapp.analysis.frame import Frame
 from segapp.core.edits import Edit, Outline
 from segapp.core.fields import AUTO
-from segapp.core.image import Image, Level, Scene
+from segapp.core.image import Image
 from segapp.core.layer import LayerSpec
+from segapp.core.scene import Level, Scene
 from segapp.render.insets import Inset
 from segapp.workspace.frame import OpenFrame, Region
 

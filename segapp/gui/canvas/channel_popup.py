@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QColorDialog, QFrame, QLineEdit, QListWidget, QLis
 
 from segapp.core import channel_colours as usual
 from segapp.core.errors import SegappError
-from segapp.core.image import Colour
+from segapp.core.scene import Colour
 from segapp.gui.icons import dot
 from segapp.gui.panels.contrast import ContrastBar
 from segapp.gui.widgets import button, column, holder, row, sign_button, tip
